@@ -1,0 +1,1 @@
+"""Description lengths of a mechanism, in bits."""

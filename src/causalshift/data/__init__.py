@@ -1,0 +1,1 @@
+"""From files and containers to one validated table of several contexts."""

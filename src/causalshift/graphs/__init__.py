@@ -1,0 +1,1 @@
+"""DAGs, equivalence classes, prior knowledge and graph files."""

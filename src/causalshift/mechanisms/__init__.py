@@ -1,0 +1,1 @@
+"""What the mechanisms of a chosen graph are like, and how they changed."""

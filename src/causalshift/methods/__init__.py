@@ -1,0 +1,1 @@
+"""Each method wires a code or a test to a search."""

@@ -1,0 +1,46 @@
+"""What every method is asked, and what it answers. Variables and contexts go by position."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from causalshift.arrays import Bools, Floats, Ints
+from causalshift.data.table import Table
+from causalshift.graphs.constraints import Constraints
+from causalshift.runtime.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """`pdag` is None in `discover`; otherwise the answer is one of its extensions.
+
+    It has an extension and already agrees with the constraints. In `explain` it is a DAG.
+    """
+
+    table: Table
+    constraints: Constraints
+    pdag: Bools | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """Matrices are [cause, effect], and are read only where `dag` has an edge."""
+
+    dag: Bools
+    groups: Ints  # [variable, context]: equal labels share a mechanism
+    score: float  # lower is better
+    unit: str  # of the score and the evidence, such as "bits"
+    presence: Floats  # margin over the best graph without the edge; NaN where not weighed
+    direction: Floats  # margin over the best graph with it reversed; NaN where not weighed
+    decided: Bools
+    rests_on: dict[tuple[int, int], str]  # "changes", "shape", "structure" or "knowledge"
+    p_values: Floats | None = None  # [variable, context, context], from methods that test
+    notes: tuple[str, ...] = ()
+
+
+class Method(Protocol):
+    """A frozen dataclass whose fields are the method's options."""
+
+    @property
+    def name(self) -> str: ...
+
+    def fit(self, question: Question, run: Run) -> Finding: ...

@@ -1,0 +1,1 @@
+"""Searches for the partition of contexts, given the cost of a group."""

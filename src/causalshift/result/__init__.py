@@ -1,0 +1,1 @@
+"""The answer, its saved form and its exports."""

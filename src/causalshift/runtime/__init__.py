@@ -1,0 +1,1 @@
+"""How work is run: workers, the clock, progress and safe writing."""

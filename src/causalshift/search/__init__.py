@@ -1,0 +1,1 @@
+"""Searches over graphs, given a local score or a test."""
