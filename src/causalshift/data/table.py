@@ -1,7 +1,7 @@
 """The validated table that every method works on."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,3 +35,17 @@ class Table:
 
     def rows(self, context: int) -> slice:
         return slice(self.bounds[context], self.bounds[context + 1])
+
+    def resample(self, rng: np.random.Generator) -> "Table":
+        """A bootstrap sample: each context's rows, drawn with replacement.
+
+        A column that the draw would leave constant gets back one row in which it differs.
+        """
+        context = self.context_of_row
+        rows = rng.integers(self.bounds[context], self.bounds[context + 1])
+        while len(flat := np.flatnonzero((self.values[rows] == self.values[rows[0]]).all(axis=0))):
+            column = self.values[:, flat[0]]
+            # A row put back in its own place is never displaced, so this ends.
+            row = rng.choice(np.flatnonzero(column != column[rows[0]]))
+            rows[row] = row
+        return replace(self, values=self.values[rows], covariates=self.covariates[rows])

@@ -1,0 +1,154 @@
+"""Which columns are variables, and which are adjusted for."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from causalshift.arrays import Floats
+from causalshift.data.containers import Request
+from causalshift.data.contexts import Contexts
+from causalshift.data.limits import MIN_ROWS, check_size
+from causalshift.data.names import by_name, find, is_saved_index, spelling
+from causalshift.data.numbers import as_numbers
+from causalshift.errors import InputError, listed
+
+Columns = dict[Hashable, Floats]  # the arrays may be the user's: never write to them
+
+_MOST_LEVELS = 500
+_COUNTER_NAME = re.compile(r"index|level_0|idx|(.*[ _.])?id|row([ _.]?(id|no|number))?|no\.?|#")
+
+
+def choose(frame: pd.DataFrame, request: Request, taken: list[Hashable]) -> list[Hashable]:
+    """The columns that `columns` and `exclude` leave, less those taken for another role."""
+    names = frame.columns.tolist()
+    if twice := [name for at, name in enumerate(taken) if name in taken[:at]]:
+        raise InputError(
+            f"Column {twice[0]!r} is named more than once among `context`, `time` and `adjust`. "
+            "Give it one role."
+        )
+    left_out = {*taken, *(find(name, names, "column") for name in request.exclude)}
+    if request.columns is not None:
+        names = list(dict.fromkeys(find(name, names, "column") for name in request.columns))
+    names = [name for name in names if name not in left_out]
+    check_size(len(frame), len(names))
+    return names
+
+
+def measurements(
+    frame: pd.DataFrame,
+    names: list[Hashable],
+    contexts: Contexts,
+    notes: list[str],
+    *,
+    chosen: bool,
+    has_context: bool,
+) -> Columns:
+    """The columns that hold measurements. One that the user has `chosen` is never set aside."""
+    indices = [] if chosen else [name for name in names if is_saved_index(name)]
+    found = {name: as_numbers(frame[name], name) for name in names if name not in indices}
+    columns = {name: values for name, values in found.items() if values is not None}
+    if text := [name for name in found if name not in columns]:
+        notes.append(_about_text(text, chosen, has_context))
+    if chosen:
+        return columns
+    empty = [name for name, values in columns.items() if _is_empty(values)]
+    counters = [name for name, values in columns.items() if _numbers_rows(name, values, contexts)]
+    if len(columns) - len(empty) - len(counters) < 2:  # then a day or an age is the likelier
+        counters = [name for name in counters if _COUNTER_NAME.fullmatch(spelling(name))]
+    if empty:
+        notes.append(f"Set aside {listed(empty)}: empty in every row.")
+    if indices or counters:
+        notes.append(
+            f"Set aside {listed(indices + counters)}: a saved index, or a column that only "
+            "numbers the rows. If it is a variable, name it in `columns`; if it is time, in `time`."
+        )
+    return {name: values for name, values in columns.items() if name not in empty + counters}
+
+
+def _about_text(text: list[Hashable], chosen: bool, has_context: bool) -> str:
+    if chosen:
+        raise InputError(
+            f"Column {listed(text)} holds text or dates, so it cannot be a variable. Take it out "
+            "of `columns`, or give it as `context` or in `adjust`."
+        )
+    if not has_context:
+        raise InputError(
+            f"Column {listed(text)} holds text or dates. Is it the context? If so, pass "
+            f"context={text[0]!r} (--context on the command line); if not, name it in `exclude`."
+        )
+    return (
+        f"Set aside {listed(text)}: text or dates. To use such a column as the context, name it "
+        "in `context`, which takes several; to allow for it, name it in `adjust` or `time`."
+    )
+
+
+def _is_empty(values: Floats) -> bool:
+    return bool(np.isnan(values[0]) and np.isnan(values).all())
+
+
+def _numbers_rows(name: Hashable, values: Floats, contexts: Contexts) -> bool:
+    """Does it count the rows of the table, or of each context, in whatever order they are?
+
+    Under a name such as "id" the count may have gaps.
+    """
+    if not (values[0].is_integer() and np.isfinite(values).all() and (values % 1 == 0).all()):
+        return False
+    gaps = bool(_COUNTER_NAME.fullmatch(spelling(name)))
+
+    def counts(part: Floats) -> bool:
+        return (gaps or part.max() == part.min() + len(part) - 1) and pd.Index(part).is_unique
+
+    each = (values[contexts.codes == at] for at in range(len(contexts.labels)))
+    return counts(values) or (contexts.sizes.max() >= MIN_ROWS and all(map(counts, each)))
+
+
+def nuisances(frame: pd.DataFrame, names: list[Hashable]) -> tuple[Columns, set[Hashable]]:
+    """The columns to adjust for, and which of them are categories, given by their level's rank."""
+    columns, categories = {}, set()
+    for name in sorted(names, key=by_name):
+        column = frame[name]
+        if column.dtype.kind in "mM" or isinstance(column.dtype, pd.CategoricalDtype):
+            values = None
+        else:
+            values = _numbers_if_all(column, name)
+        if values is None:
+            values = _levels(column, name)
+            categories.add(name)
+        columns[name] = values
+    return columns, categories
+
+
+def _numbers_if_all(column: pd.Series, name: Hashable) -> Floats | None:
+    """Batches "1", "2" and "2b" are categories; a few odd cells among many numbers are a slip."""
+    try:
+        return as_numbers(column, name)
+    except InputError:
+        if column.nunique() * 2 > len(column):
+            raise
+        return None
+
+
+def _levels(column: pd.Series, name: Hashable) -> Floats:
+    codes, levels = pd.factorize(column.astype("string"), sort=True)
+    if len(levels) > min(_MOST_LEVELS, len(column) // 2):
+        raise InputError(
+            f"Column {name!r} has {len(levels):,} categories in {len(column):,} rows, too many "
+            "to adjust for. Merge some, or take it out of `adjust`."
+        )
+    return np.where(codes < 0, np.nan, codes)
+
+
+def covariates(columns: Columns, categories: set[Hashable], rows: np.ndarray) -> Floats:
+    """Numbers as they are, and a 0/1 column for each level of a category but the first."""
+    blocks = [np.empty((len(rows), 0))]
+    for name, column in columns.items():
+        values = column[rows, None]
+        if name in categories:
+            levels = np.unique(values)[1:]
+            check_size(len(rows), len(levels))
+            blocks.append(values == levels)
+        elif values.min() < values.max():
+            blocks.append(values)
+    return np.hstack(blocks)

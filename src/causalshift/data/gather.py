@@ -1,0 +1,146 @@
+"""Every form of `data`, as one frame."""
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from causalshift.data.containers import Request, as_frame
+from causalshift.data.names import by_name, plain, spelling
+from causalshift.data.read import read_sheets
+from causalshift.errors import InputError, listed
+
+Parts = dict[Hashable, pd.DataFrame]
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    frame: pd.DataFrame  # not to be written to: it may be the user's
+    parts: dict[Hashable, int]  # the files, sheets or frames that were stacked, and their rows
+
+
+def gather(data: Any, request: Request, notes: list[str]) -> Gathered:
+    parts = {label: _named(frame, request) for label, frame in _parts(data, request).items()}
+    if not parts:
+        raise InputError("The data are empty. Give at least one table.")
+    for label, frame in parts.items():
+        if not len(frame):
+            where = f"Context {label!r} has" if len(parts) > 1 else "The data have"
+            raise InputError(f"{where} no rows. Give a row for each observation.")
+    sizes = {label: len(frame) for label, frame in parts.items()}
+    if len(parts) == 1:
+        return Gathered(*parts.values(), sizes)
+    return Gathered(_stack(_respell(parts, notes), request), sizes)
+
+
+def _parts(data: Any, request: Request) -> Parts:
+    if _is_path(data):
+        return _files([data], request)
+    if isinstance(data, Mapping) and not _holds_vectors(list(data.values())):
+        return {plain(label): _one(each, request) for label, each in data.items()}
+    if isinstance(data, list | tuple) and not _holds_vectors(data):
+        if all(_is_path(each) for each in data):
+            return _files(data, request)
+        return {label: _one(each, request) for label, each in enumerate(data)}
+    return {0: as_frame(data, request)}
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _holds_vectors(items: Sequence[Any]) -> bool:
+    """Are these the rows or the columns of one table, rather than tables?"""
+    first = items[0] if items else None
+    if isinstance(first, list | tuple | range):
+        return not (first and pd.api.types.is_list_like(first[0]))
+    if isinstance(first, Mapping):
+        return not any(pd.api.types.is_list_like(value) for value in first.values())
+    return len(getattr(first, "shape", ())) == 1
+
+
+def _one(data: Any, request: Request) -> pd.DataFrame:
+    parts = _parts(data, request)
+    if len(parts) != 1:
+        raise InputError(
+            f"Each item of the data must be one table, but one holds {len(parts)} "
+            f"({listed(parts)}). Give that item on its own, or its tables one by one."
+        )
+    return next(iter(parts.values()))
+
+
+def _files(given: Sequence[Any], request: Request) -> Parts:
+    """A context for each file, called by its stem, or for each sheet where there are several."""
+    paths = [Path(path) for path in given]
+    if twice := _repeated([os.path.realpath(path) for path in paths]):
+        raise InputError(f"The file {twice[0]!r} is given twice. Give each file once.")
+    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
+    if _repeated(stems):
+        stems = [str(path) for path in paths]
+    parts: Parts = {}
+    for stem, path in zip(stems, paths, strict=True):
+        sheets = read_sheets(path, request)
+        for sheet, frame in sheets.items():
+            label = stem if len(sheets) == 1 else sheet if len(paths) == 1 else f"{stem}/{sheet}"
+            parts[label] = frame
+    return parts
+
+
+def _repeated(names: Sequence[Hashable]) -> list[Hashable]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def _named(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
+    """The frame with distinct column names, and with the index levels that options name."""
+    levels = [name for name in frame.index.names if name in request.roles and name not in frame]
+    if levels:
+        frame = frame.reset_index(levels)
+    if not frame.columns.is_unique:
+        raise InputError(
+            f"The column name {listed(_repeated(frame.columns.tolist()))} is repeated. "
+            "Give each column a name of its own."
+        )
+    return frame
+
+
+def _respell(parts: Parts, notes: list[str]) -> Parts:
+    """Headers that differ between parts only in case or spaces take their commonest spelling."""
+    uses = Counter(name for frame in parts.values() for name in frame.columns)
+    # Where one part has both "a" and "A", they are two variables.
+    distinct = {
+        key for frame in parts.values() for key in _repeated([spelling(name) for name in frame])
+    }
+    usual: dict[str, Hashable] = {}
+    for name in sorted(uses, key=lambda name: (-uses[name], by_name(name))):
+        usual.setdefault(spelling(name), name)
+    renamed = {
+        name: usual[spelling(name)]
+        for name in uses
+        if spelling(name) not in distinct and usual[spelling(name)] != name
+    }
+    if not renamed:
+        return parts
+    pairs = ", ".join(f"{old!r} as {new!r}" for old, new in renamed.items())
+    notes.append(f"Headers differ in letter case or spaces; read {pairs}.")
+    return {label: frame.rename(columns=renamed) for label, frame in parts.items()}
+
+
+def _stack(parts: Parts, request: Request) -> pd.DataFrame:
+    names = dict.fromkeys(name for frame in parts.values() for name in frame.columns)
+    needed = [name for name in names if request.needs(name)]
+    for label, frame in parts.items():
+        if lacking := [name for name in needed if name not in frame.columns]:
+            raise InputError(
+                f"Context {label!r} lacks the column {listed(lacking)}, which others have. Give "
+                "every context the same columns, or leave some out with `exclude`."
+            )
+    frame = pd.concat(parts.values(), ignore_index=True)
+    for name in set(request.roles).intersection(names):  # concat forgets differing categories
+        if all(isinstance(part[name].dtype, pd.CategoricalDtype) for part in parts.values()):
+            frame[name] = pd.Categorical(np.asarray(frame[name]))
+    return frame

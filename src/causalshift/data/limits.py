@@ -1,0 +1,23 @@
+"""How small and how large a table may be."""
+
+from causalshift.errors import InputError
+
+MIN_ROWS = 10
+MIN_CONTEXT_ROWS = 3
+MAX_VARIABLES = 5_000
+MAX_CONTEXTS = 2_000
+MAX_CELLS = 500_000_000
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Call before making the values dense."""
+    if columns > MAX_VARIABLES:
+        raise InputError(
+            f"The data have {columns:,} variables; the limit is {MAX_VARIABLES:,}. Choose some "
+            "with `columns`, or transpose the table if its rows are the variables."
+        )
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The data have {rows:,} rows of {columns:,} variables; the limit is {MAX_CELLS:,} "
+            "cells. Take a sample of the rows, or choose variables with `columns`."
+        )

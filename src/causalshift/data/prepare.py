@@ -1,0 +1,141 @@
+"""From whatever the user gave to a Table."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from causalshift.arrays import Floats, Ints
+from causalshift.data.clock import periods, read_clock, ticks
+from causalshift.data.columns import Columns, choose, covariates, measurements, nuisances
+from causalshift.data.containers import Request
+from causalshift.data.contexts import Contexts, check_contexts, context_names, find_contexts
+from causalshift.data.gather import gather
+from causalshift.data.missing import POLICIES, complete_rows
+from causalshift.data.names import as_list, find, plain
+from causalshift.data.order import sort_contexts, sort_rows
+from causalshift.data.redundant import informative
+from causalshift.data.repeats import without_copies
+from causalshift.data.series import thin
+from causalshift.data.table import Table
+from causalshift.errors import InputError, unknown
+
+
+def prepare(
+    data: Any,
+    *,
+    context: Any = None,
+    columns: Any = None,
+    exclude: Any = None,
+    missing: str = "auto",
+    adjust: Any = None,
+    time: Hashable | None = None,
+    split: Any = None,
+    layer: str | None = None,
+    seed: int = 0,
+) -> Table:
+    """Read, check and clean the data, and put them in their canonical order."""
+    if missing not in POLICIES:
+        raise unknown("value of `missing`", missing, POLICIES)
+    if as_list(split) and time is None:
+        raise InputError("`split` cuts a time column. Name that column with `time`.")
+    labels = tuple(context_names(context))
+    request = Request(
+        labels=labels,
+        roles=(*labels, *as_list(time), *as_list(adjust)),
+        columns=None if columns is None else tuple(as_list(columns)),
+        exclude=tuple(as_list(exclude)),
+        layer=layer,
+    )
+    try:
+        return _prepare(
+            data, request, context, as_list(adjust), time, as_list(split), missing, seed
+        )
+    except MemoryError as error:
+        raise InputError(
+            "The data do not fit in memory. Take a sample of the rows, or choose variables with "
+            "`columns`."
+        ) from error
+
+
+def _prepare(
+    data: Any,
+    request: Request,
+    context: Any,
+    adjust: list[Hashable],
+    time: Hashable | None,
+    split: list[Any],
+    missing: str,
+    seed: int,
+) -> Table:
+    notes: list[str] = []
+    gathered = gather(data, request, notes)
+    frame, headers = gathered.frame, gathered.frame.columns.tolist()
+    contexts, sources = find_contexts(gathered, context, notes)
+    has_context = context is not None or len(gathered.parts) > 1
+
+    adjust = [find(name, headers, "column to adjust for") for name in adjust]
+    timing: Columns = {}
+    if time is not None:
+        time = find(time, headers, "time column")
+        clock = read_clock(frame[time], time)
+        timing[time] = ticks(clock)
+        if split:
+            cut = periods(clock, split)
+            contexts, has_context = contexts.crossed(cut) if has_context else cut, True
+    check_contexts(contexts, sources)
+
+    names = choose(frame, request, [*sources, *timing, *adjust])
+    chosen = request.columns is not None
+    variables = measurements(frame, names, contexts, notes, chosen=chosen, has_context=has_context)
+    nuisance, categories = nuisances(frame, adjust)
+
+    if complete := complete_rows(variables | nuisance | timing, contexts, missing, notes):
+        keep, contexts = complete
+        variables, nuisance, timing = (_take(each, keep) for each in (variables, nuisance, timing))
+        check_contexts(contexts, sources)
+    usable = informative(variables, notes)
+    if timing:
+        keys = [*timing.values(), *usable.values(), *nuisance.values()]
+        kept, usable = thin(usable, [rows for rows, _ in sort_rows(keys, contexts.codes)], notes)
+        nuisance, contexts = _take(nuisance, kept), Contexts(contexts.codes[kept], contexts.labels)
+        usable = informative(usable, notes)
+
+    rows, order = _arrange([*usable.values(), *nuisance.values()], contexts, seed, notes)
+    every = np.concatenate(rows)
+    return Table(
+        values=_matrix(usable, every),
+        bounds=np.cumsum([0, *map(len, rows)]),
+        covariates=covariates(nuisance, categories, every),
+        variables=tuple(map(plain, usable)),
+        contexts=tuple(contexts.labels[at] for at in order),
+        given_variables=tuple(map(plain, variables)),
+        given_contexts=contexts.labels,
+        notes=tuple(notes),
+    )
+
+
+def _take(columns: Columns, rows: np.ndarray) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
+
+
+def _arrange(
+    keys: list[Floats], contexts: Contexts, seed: int, notes: list[str]
+) -> tuple[list[Ints], list[int]]:
+    """Each context's rows without copies and shuffled, in the order of contexts also returned."""
+    rows = [without_copies(keys, *each) for each in sort_rows(keys, contexts.codes)]
+    if copies := len(contexts.codes) - sum(map(len, rows)):
+        notes.append(
+            f"{copies:,} of {len(contexts.codes):,} rows repeat another row of their context more "
+            "often than chance explains; repeated rows were counted once."
+        )
+    order = sort_contexts(keys, rows, contexts.labels)
+    rng = np.random.default_rng(seed)
+    return [rng.permutation(rows[at]) for at in order], order
+
+
+def _matrix(columns: Columns, rows: Ints) -> Floats:
+    values = np.empty((len(rows), len(columns)))
+    for at, column in enumerate(columns.values()):
+        values[:, at] = column[rows]
+    return values

@@ -1,0 +1,83 @@
+"""Columns that say nothing of their own: constants, and another column in other units."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from causalshift.arrays import Floats
+from causalshift.data.columns import Columns
+from causalshift.data.names import by_name
+from causalshift.errors import InputError, listed
+
+_ROUNDING = 1e-4  # of a column's spread: about what six printed digits lose
+_BLOCK_CELLS = 1 << 20
+
+
+def informative(columns: Columns, notes: list[str]) -> Columns:
+    """The columns that can take part, sorted by name."""
+    ranges = {name: (values.min(), values.max()) for name, values in columns.items()}
+    constant = [name for name, (low, high) in ranges.items() if _is_constant(low, high)]
+    varying = {name: values for name, values in columns.items() if name not in constant}
+    twins = _twins(varying, ranges) if len(varying) > 1 else {}
+    said = [f"Set aside {listed(constant)}: constant in every row."] if constant else []
+    said += [
+        f"Set aside {twin!r}: it is {kept!r} in other units, so the edges of {kept!r} stand for "
+        f"both. To keep it instead, name {kept!r} in `exclude`."
+        for twin, kept in twins.items()
+    ]
+    notes += said
+    names = sorted((name for name in varying if name not in twins), key=by_name)
+    if len(names) < 2:
+        found = f"only one variable, {names[0]!r}" if names else "no variable"
+        aside = [note for note in notes if note.startswith("Set aside")]
+        raise InputError(
+            " ".join([f"The data have {found}; at least two that vary are needed.", *aside])
+        )
+    return {name: columns[name] for name in names}
+
+
+def _is_constant(low: float, high: float) -> bool:
+    """Equal but for the last bits, as 0.1 + 0.2 and 0.3 are."""
+    return bool(high / 2 - low / 2 <= np.spacing(max(abs(low), abs(high)) / 2) * 2)
+
+
+def _twins(
+    columns: Columns, ranges: dict[Hashable, tuple[float, float]]
+) -> dict[Hashable, Hashable]:
+    """Each column that is an affine function of another, with the one kept in its place."""
+    # The choice cannot rest on the order given. Copies tend to have the longer name.
+    names = sorted(columns, key=lambda name: (-len(str(name)), by_name(name)), reverse=True)
+    arrays = [columns[name] for name in names]
+    close = np.abs(_correlations(arrays, np.array([ranges[name] for name in names]))) > 0.999
+    twins: dict[Hashable, Hashable] = {}
+    for first, second in np.argwhere(np.triu(close, 1)):
+        fresh = names[first] not in twins and names[second] not in twins
+        if fresh and _is_affine(arrays[first], arrays[second]):
+            twins[names[second]] = names[first]
+    return twins
+
+
+def _correlations(arrays: list[Floats], ranges: Floats) -> Floats:
+    """Block by block and scaled to [0, 1], so that nothing large is copied and nothing overflows."""
+    low, high = ranges.T[:, :, None] / 2
+    rows, step = len(arrays[0]), _BLOCK_CELLS // len(arrays)
+    sums, products = np.zeros(len(arrays)), np.zeros((len(arrays), len(arrays)))
+    for start in range(0, rows, step):
+        block = np.array([values[start : start + step] for values in arrays])
+        block /= 2
+        block -= low
+        block /= high - low
+        sums += block.sum(axis=1)
+        products += block @ block.T
+    scatter = products - np.outer(sums, sums) / rows
+    spread = np.sqrt(np.diag(scatter))
+    return scatter / np.outer(spread, spread)
+
+
+def _is_affine(x: Floats, y: Floats) -> bool:
+    """Row by row: one shared outlier is enough to bring a correlation to 1."""
+    rows = np.unique(x, return_index=True)[1]
+    low, high = rows[len(rows) // 4], rows[len(rows) * 3 // 4]
+    with np.errstate(all="ignore"):
+        u, v = ((each - each[low]) / (each[high] - each[low]) for each in (x, y))
+        return bool((np.abs(u - v) <= _ROUNDING * (1 + np.abs(u))).all())
