@@ -1,0 +1,117 @@
+"""From what a method found, by position, to the contents of a Result, by name."""
+
+import math
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from causalshift.data.table import Table
+from causalshift.mechanisms.describe import Description
+from causalshift.methods.bootstrap import Resamples
+from causalshift.methods.contract import Finding, Question
+from causalshift.result.contents import Contents
+from causalshift.result.parts import ChangeRow, EdgeRow, Fits, Partition
+
+SAMPLE_ROWS = 300  # of each context, kept for pictures
+
+
+def named(
+    question: Question,
+    finding: Finding,
+    description: Description,
+    resamples: Resamples | None,
+    notes: list[str],
+    settings: dict[str, Any],
+) -> Contents:
+    table = question.table
+    rank = {name: place for place, name in enumerate(table.given_variables)}
+    edges = _edges(question, finding, description, resamples)
+    support = None
+    if resamples:
+        shares = resamples.same_partition(finding.groups).tolist()
+        by_name = dict(zip(table.variables, shares, strict=True))
+        support = tuple(by_name.get(name, 1.0) for name in table.given_variables)
+    return Contents(
+        variables=table.given_variables,
+        contexts=table.given_contexts,
+        edges=tuple(sorted(edges, key=lambda edge: (rank[edge.cause], rank[edge.effect]))),
+        partitions=tuple(_partitions(table, finding)),
+        changes=tuple(_changes(table, description, resamples)),
+        notes=tuple(dict.fromkeys([*table.notes, *notes, *finding.notes, *description.notes])),
+        score=float(finding.score),
+        unit=finding.unit,
+        settings=settings,
+        fits=Fits(table.variables, table.contexts, tuple(description.mechanisms)),
+        p_values=finding.p_values,
+        resamples=len(resamples or ()),
+        partition_support=support,
+    )
+
+
+def sample_of(table: Table) -> Table:
+    sizes = np.minimum(table.sizes, SAMPLE_ROWS)
+    rows = np.concatenate(
+        [start + np.arange(size) for start, size in zip(table.bounds[:-1], sizes, strict=True)]
+    )
+    bounds = np.concatenate([[0], sizes.cumsum()])
+    return replace(
+        table, values=table.values[rows], covariates=table.covariates[rows], bounds=bounds
+    )
+
+
+def _edges(
+    question: Question, finding: Finding, description: Description, resamples: Resamples | None
+) -> Iterator[EdgeRow]:
+    names = question.table.variables
+    for cause, effect in np.argwhere(finding.dag).tolist():
+        edge = cause, effect
+        yield EdgeRow(
+            cause=names[cause],
+            effect=names[effect],
+            decided=bool(finding.decided[edge]),
+            sign=description.signs[edge],
+            strength=float(description.strengths[edge]),
+            presence=float(finding.presence[edge]),
+            direction=float(finding.direction[edge]),
+            rests_on=finding.rests_on.get(edge, ""),
+            imposed=bool(question.constraints.required[edge]),
+            presence_support=resamples.presence(*edge) if resamples else math.nan,
+            direction_support=resamples.direction(*edge) if resamples else math.nan,
+        )
+
+
+def _partitions(table: Table, finding: Finding) -> Iterator[Partition]:
+    """Groups and their members follow the user's order of contexts."""
+    labels = dict(zip(table.variables, finding.groups.tolist(), strict=True))
+    position = {context: place for place, context in enumerate(table.contexts)}
+    for variable in table.given_variables:
+        groups: dict[int, list[Hashable]] = {}
+        for context in table.given_contexts:
+            label = labels[variable][position[context]] if variable in labels else 0
+            groups.setdefault(label, []).append(context)
+        yield tuple(map(tuple, groups.values()))
+
+
+def _changes(
+    table: Table, description: Description, resamples: Resamples | None
+) -> Iterator[ChangeRow]:
+    changed = {(change.variable, change.context) for change in description.changes}
+    for change in description.changes:
+        support = math.nan
+        if resamples:
+            baseline = [
+                c for c in range(len(table.contexts)) if (change.variable, c) not in changed
+            ]
+            support = resamples.apart(change.variable, change.context, baseline)
+        yield ChangeRow(
+            variable=table.variables[change.variable],
+            context=table.contexts[change.context],
+            kind=change.kind,
+            size=float(change.size),
+            standardised=float(change.standardised),
+            evidence=float(change.evidence),
+            overlap=float(change.overlap),
+            support=support,
+        )

@@ -1,0 +1,207 @@
+"""The one object that holds an answer, its evidence and its caveats."""
+
+from collections.abc import Hashable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+import pandas as pd
+
+from causalshift.data.table import Table
+from causalshift.graphs import formats
+from causalshift.result import saving
+from causalshift.result.contents import Contents
+from causalshift.result.parts import ChangeRow, EdgeRow, as_frame, columns_of, labels
+from causalshift.result.summary import summarise
+from causalshift.runtime.files import FilePath, check_writable, write_whole
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NO_PARENTS: Mapping[Hashable, Any] = MappingProxyType({})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A causal graph, the contexts that share each mechanism, and what changed.
+
+    Every graph, frame, list and dict that it returns is the caller's own copy.
+    """
+
+    _contents: Contents
+    _sample: Table | None = None
+    _inputs: tuple[Path, ...] = ()  # never to be written over
+
+    @property
+    def variables(self) -> list[Hashable]:
+        return list(self._contents.variables)
+
+    @property
+    def contexts(self) -> list[Hashable]:
+        return list(self._contents.contexts)
+
+    @property
+    def graph(self) -> nx.DiGraph:
+        """The best DAG. An edge's attributes are its row of `edges`."""
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self._contents.variables)
+        attributes = list(self._columns(EdgeRow))[2:]
+        for edge in self._contents.edges:
+            graph.add_edge(edge.cause, edge.effect, **{a: getattr(edge, a) for a in attributes})
+        return graph
+
+    @property
+    def pdag(self) -> nx.DiGraph:
+        """`graph`, with each undecided edge given both ways."""
+        graph = self.graph
+        undecided = [edge for edge in self._contents.edges if not edge.decided]
+        graph.add_edges_from(((edge.effect, edge.cause) for edge in undecided), decided=False)
+        return graph
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """A row for each edge of `graph`, with its evidence."""
+        return as_frame(self._contents.edges, self._columns(EdgeRow))
+
+    @property
+    def adjacency(self) -> pd.DataFrame:
+        """`graph` as 0 and 1. Rows are causes."""
+        names = labels(self._contents.variables)
+        return pd.DataFrame(nx.to_numpy_array(self.graph, dtype=int), index=names, columns=names)
+
+    @property
+    def partitions(self) -> dict[Hashable, list[list[Hashable]]]:
+        """For each variable, the groups of contexts that share a mechanism."""
+        pairs = zip(self._contents.variables, self._contents.partitions, strict=True)
+        return {variable: [list(group) for group in groups] for variable, groups in pairs}
+
+    @property
+    def partition_support(self) -> dict[Hashable, float] | None:
+        """After a bootstrap: the share of resamples that gave each variable the same groups."""
+        shares = self._contents.partition_support
+        return None if shares is None else dict(zip(self._contents.variables, shares, strict=True))
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """A row for each variable and context that differs from the reference, ranked."""
+        return as_frame(self._contents.changes, self._columns(ChangeRow))
+
+    @property
+    def p_values(self) -> dict[Hashable, pd.DataFrame] | None:
+        """From methods that test: for each variable, a p-value for each pair of contexts."""
+        fits, p_values = self._contents.fits, self._contents.p_values
+        if p_values is None:
+            return None
+        order = [fits.contexts.index(context) for context in self._contents.contexts]
+        names = labels(self._contents.contexts)
+        by_name = dict(zip(fits.variables, p_values[:, order][:, :, order], strict=True))
+        return {
+            variable: pd.DataFrame(by_name[variable], index=names, columns=names)
+            for variable in self._contents.variables
+            if variable in by_name
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self._contents.notes)
+
+    @property
+    def score(self) -> float:
+        """The graph's total score, in `unit`. Lower is better."""
+        return self._contents.score
+
+    @property
+    def unit(self) -> str:
+        return self._contents.unit
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What is needed, beside the data, to repeat the run."""
+        return deepcopy(self._contents.settings)
+
+    @property
+    def method(self) -> str:
+        return self._contents.settings["method"]
+
+    @property
+    def seed(self) -> int:
+        return self._contents.settings["seed"]
+
+    @property
+    def sample(self) -> pd.DataFrame | None:
+        """Some rows of each context, for pictures. None after `load`: files hold no rows."""
+        if (table := self._sample) is None:
+            return None
+        index = labels(table.contexts, "context")[table.context_of_row]
+        return pd.DataFrame(table.values, index, labels(table.variables), copy=True)
+
+    def predict(
+        self, variable: Hashable, parents: Any = NO_PARENTS, context: Hashable = None
+    ) -> pd.DataFrame:
+        """The fitted mechanism at these values of the parents (a frame or a dict).
+
+        Columns: `centre`, its 95% band from `low` to `high`, and the standard deviation `noise`.
+        """
+        return self._contents.fits.predict(variable, parents, context)
+
+    def curve(self, variable: Hashable, parent: Hashable, context: Hashable = None) -> pd.DataFrame:
+        """As `predict`, along the range `x` of one parent, with the others at typical values."""
+        return self._contents.fits.curve(variable, parent, context)
+
+    def to_json(self) -> str:
+        """The text that `save` writes."""
+        return saving.dumps(self._contents)
+
+    def save(self, path: FilePath) -> None:
+        self._write(path, self.to_json())
+
+    def export(self, to: str, path: FilePath | None = None, *, pdag: bool = False) -> str:
+        """The graph as "csv", "adjacency", "dot", "graphml", "gml", "dagitty" or "mermaid".
+
+        With `pdag`, undecided edges are undirected. With `path`, the text is also written there.
+        """
+        text = formats.write(self.pdag if pdag else self.graph, to)
+        if path is not None:
+            self._write(path, text)
+        return text
+
+    def report(self, path: FilePath) -> None:
+        """Write one self-contained HTML page."""
+        from causalshift.report.page import render
+
+        self._write(path, render(self))
+
+    def plot(self, variable: Hashable = None) -> "Figure":
+        """The graph and the groups; or one variable's data and fitted functions."""
+        from causalshift.report.figures import plot
+
+        return plot(self, variable)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        from causalshift.report.page import graph_svg
+
+        return f"<div>{graph_svg(self)}<pre>{escape(str(self))}</pre></div>"
+
+    def summary(self, *, full: bool = False, notes: bool = True) -> str:
+        """The findings as text. Long lists are cut short unless `full`."""
+        return summarise(self._contents, full=full, notes=notes)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _columns(self, kind: type) -> dict[str, Any]:
+        return columns_of(kind, self._contents.resamples > 0)
+
+    def _write(self, path: FilePath, text: str) -> None:
+        check_writable(path, self._inputs)
+        write_whole(path, text)
+
+
+def load(path: FilePath) -> Result:
+    """Read a result that `Result.save` wrote."""
+    return Result(saving.read(path))
