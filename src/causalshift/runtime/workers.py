@@ -5,13 +5,13 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from numbers import Integral
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from causalshift.errors import InputError
-from causalshift.runtime.blas import one_blas_thread
+from causalshift.runtime.blas import limit_this_thread, one_blas_thread
 from causalshift.runtime.run import Answer, Item, Serial, Shared, Workers
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, (cores or 1) + 1 + int(n_jobs))
 
 
-def _cluster(client: "Client | str") -> Any:
+def _cluster(client: "Client | str") -> AbstractContextManager[Workers]:
     try:
         from causalshift.runtime.cluster import connect
     except ImportError as error:
@@ -124,8 +124,9 @@ class Threads:
             self._helpers.append(helper)
 
     def _serve(self) -> None:
-        while call := self._calls.get():
-            call()
+        with suppress(SystemExit), limit_this_thread():
+            while call := self._calls.get():
+                call()
 
 
 def _interrupt(thread: threading.Thread) -> None:

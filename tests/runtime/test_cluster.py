@@ -1,0 +1,133 @@
+"""Against a real cluster: a scheduler and two worker processes on loopback."""
+
+import os
+import socket
+import sys
+import time
+
+import pytest
+from threadpoolctl import threadpool_info
+
+from causalshift.errors import InputError
+from causalshift.runtime.workers import start
+
+distributed = pytest.importorskip("distributed", reason="needs the dask extra")
+# Workers cannot import this file, so its functions travel by value.
+pytest.importorskip("cloudpickle").register_pickle_by_value(sys.modules[__name__])
+
+
+def local_cluster(workers):
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        env={"OPENBLAS_NUM_THREADS": "2"},
+    )
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def ignore(done):
+    pass
+
+
+def parcels(client):
+    names = client.run(lambda dask_worker: list(dask_worker.plugins))
+    return [name for held in names.values() for name in held if name.startswith("causalshift")]
+
+
+class Counted:
+    """Writes down each process in which it is unpickled."""
+
+    def __init__(self, log):
+        self.log = log
+
+    def __setstate__(self, state):
+        self.log = state["log"]
+        with self.log.open("a") as file:
+            print(os.getpid(), file=file)
+
+
+def test_answers_keep_their_order_and_small_tasks_go_in_chunks(client):
+    items = [(len, (item, "x")) for item in range(1000)]  # what Dask would take for its own tasks
+    progress = []
+    with start(1, client) as workers:
+        assert workers.map(lambda k, item: item[1] * k, 2, items, progress.append) == [
+            item[1] * 2 for item in items
+        ]
+        assert workers.map(pow, 2, [], ignore) == []
+    assert progress == list(range(125, 1001, 125))
+
+
+def test_shared_reaches_each_worker_once_and_is_dropped_at_the_end(client, tmp_path):
+    shared = Counted(tmp_path / "log")
+    with start(1, client) as workers:
+        for _ in range(5):
+            workers.map(lambda shared, item: item, shared, range(20), ignore)
+        assert len(parcels(client)) == 2
+    arrivals = [int(pid) for pid in shared.log.read_text().split()]
+    assert [arrivals.count(pid) for pid in client.run(os.getpid).values()] == [1, 1]
+    assert parcels(client) == []
+    assert client.status == "running"
+
+
+def test_an_address_will_do_and_blas_is_held_there(client):
+    def blas_threads(shared, item):
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with start(1, client.scheduler.address) as workers:
+        assert workers.map(blas_threads, None, range(8), ignore) == [{1}] * 8
+
+
+def test_a_tasks_exception_comes_back_as_itself(client):
+    with pytest.raises(ZeroDivisionError), start(1, client) as workers:
+        workers.map(divmod, 1, range(-50, 50), ignore)
+    assert parcels(client) == []
+
+
+def test_a_worker_killed_mid_run_loses_nothing(client, tmp_path):
+    def die_once(mark, item):
+        if item == 13 and not mark.exists():
+            mark.touch()
+            os._exit(1)
+        time.sleep(0.005)
+        return item**2
+
+    mark = tmp_path / "killed"
+    with start(1, client) as workers:
+        assert workers.map(die_once, mark, range(40), ignore) == [n**2 for n in range(40)]
+        assert mark.exists()
+        client.wait_for_workers(2, timeout=60)  # its replacement is sent what the others hold
+        assert workers.map(die_once, mark, range(40), ignore) == [n**2 for n in range(40)]
+
+
+def test_a_scheduler_that_cannot_be_reached_is_named(monkeypatch):
+    monkeypatch.setattr("causalshift.runtime.cluster.PATIENCE", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"Cannot reach .*{address}"), start(1, address):
+            pass
+
+
+def test_a_cluster_without_workers_is_refused(monkeypatch):
+    monkeypatch.setattr("causalshift.runtime.cluster.PATIENCE", 0.2)
+    with (
+        local_cluster(0) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+        pytest.raises(InputError, match="no workers"),
+        start(1, client),
+    ):
+        pass
+
+
+def test_a_client_of_the_wrong_kind_is_refused():
+    with pytest.raises(InputError, match=r"distributed\.Client"), start(1, 8786):
+        pass

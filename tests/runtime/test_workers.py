@@ -1,0 +1,154 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from causalshift.errors import InputError
+from causalshift.runtime.workers import start, thread_count
+
+PATIENCE = 60  # seconds; reached only when a test fails
+
+
+def ignore(done):
+    pass
+
+
+def blas_threads(*_):
+    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2, 5, -1])
+@pytest.mark.parametrize("count", [0, 1, 3, 2000])
+def test_answers_keep_their_order_and_progress_counts_each_in_the_calling_thread(n_jobs, count):
+    progress = []
+    with start(n_jobs) as workers:
+        answers = workers.map(
+            pow, 2, range(count), lambda done: progress.append((done, threading.get_ident()))
+        )
+    assert answers == [2**item for item in range(count)]
+    assert progress == [(done + 1, threading.get_ident()) for done in range(count)]
+
+
+def test_as_many_tasks_run_at_once_as_were_asked_for_and_no_thread_is_left():
+    def meet(barrier, item):
+        barrier.wait(PATIENCE)
+        return threading.current_thread()
+
+    with start(3) as workers:
+        threads = {
+            thread
+            for _ in range(4)
+            for thread in workers.map(meet, threading.Barrier(3), range(6), ignore)
+        }
+    assert len(threads) == 3
+    assert {thread for thread in threads if thread.is_alive()} == {threading.current_thread()}
+
+
+def test_a_task_may_map_on_the_same_workers():
+    def inner_sum(workers, count):
+        return sum(workers.map(pow, 2, range(count), ignore))
+
+    with start(3) as workers:
+        assert workers.map(inner_sum, workers, range(20), ignore) == [2**n - 1 for n in range(20)]
+
+
+def test_n_jobs_counts_as_in_scikit_learn(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 2, 4, 6}, raising=False)
+    assert [thread_count(n) for n in (None, 1, 7, -1, -2, -9)] == [1, 1, 7, 4, 3, 1]
+
+
+@pytest.mark.parametrize("n_jobs", [0, 1.5, "2"])
+def test_bad_n_jobs_is_refused(n_jobs):
+    with pytest.raises(InputError, match="-1 for every core"), start(n_jobs):
+        pass
+
+
+def test_a_helpers_exception_ends_the_map():
+    caller, failed = threading.current_thread(), threading.Event()
+
+    def fail_in_helper(shared, item):
+        if threading.current_thread() is not caller:
+            failed.set()
+            raise ZeroDivisionError
+        failed.wait(PATIENCE)
+        begun.append(item)
+        threading.Event().wait(0.01)
+
+    begun = []
+    with pytest.raises(ZeroDivisionError), start(2) as workers:
+        workers.map(fail_in_helper, None, range(1000), ignore)
+    assert len(begun) < 999
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_ctrl_c_ends_tasks_that_would_never_end():
+    script = """
+import signal, threading
+from causalshift.runtime.workers import start
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def forever(barrier, item):
+    if barrier.wait() == 0:
+        print("running", flush=True)
+    while True:
+        pass
+try:
+    with start(3) as workers:
+        workers.map(forever, threading.Barrier(3), range(9), print)
+except KeyboardInterrupt:
+    print("threads:", threading.active_count())
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.readline() == b"running\n"
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=PATIENCE)[0] == b"threads: 1\n"
+        finally:
+            process.kill()
+
+
+def test_scipys_blas_is_held_although_it_was_not_loaded_at_the_start():
+    script = """
+from causalshift.runtime.workers import start
+from threadpoolctl import threadpool_info
+with start(1):
+    import scipy.linalg
+    print({each["num_threads"] for each in threadpool_info()})
+"""
+    environment = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert output == "{1}\n"
+
+
+def test_the_users_blas_setting_comes_back_after_runs_that_overlap():
+    import scipy.linalg  # noqa: F401
+
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        before = max(blas_threads())
+        with ThreadPoolExecutor(1) as user:
+            user.submit(threadpool_limits, 3, "blas").result()
+        try:
+            first, second = start(2), start(2)
+            one.submit(first.__enter__).result()
+            workers = other.submit(second.__enter__).result()
+            one.submit(first.__exit__, None, None, None).result()
+            during = other.submit(workers.map, blas_threads, None, range(4), ignore).result()
+            other.submit(second.__exit__, None, None, None).result()
+            assert during == [{1}] * 4
+            assert blas_threads() == {3}
+            with threadpool_limits(2, "blas"):
+                assert blas_threads() == {2}
+        finally:
+            with ThreadPoolExecutor(1) as user:
+                user.submit(threadpool_limits, before, "blas").result()
+
+
+def test_a_cluster_without_dask_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "causalshift.runtime.cluster", raising=False)
+    with pytest.raises(InputError, match="'dask' extra"), start(1, "tcp://127.0.0.1:8786"):
+        pass
