@@ -1,0 +1,160 @@
+"""Problems with a known graph and known changes."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from causalshift.arrays import Bools, Floats, Ints
+from causalshift.errors import InputError, listed, unknown
+from causalshift.graphs.dags import is_acyclic
+from causalshift.simulation.equations import INTERVENTIONS, MODELS, Equations
+from causalshift.simulation.random_graphs import random_dag
+from causalshift.simulation.sergio import expression
+
+CONTEXT = "context"
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    data: pd.DataFrame  # a column "context" that counts from 0, and the variables
+    graph: nx.DiGraph
+    partitions: dict[Hashable, list[list[int]]]  # the contexts that share a mechanism
+
+
+def simulate(
+    model: str = "additive",
+    *,
+    variables: int | None = None,
+    density: float | None = None,
+    topology: str | None = None,
+    ambiguous: bool = False,
+    graph: Any = None,
+    contexts: int | None = None,
+    rows: int = 500,
+    changed: int | None = None,
+    intervention: str | None = None,
+    shared: int | None = None,
+    baseline: bool = True,
+    seed: int = 0,
+) -> Problem:
+    """Draw data from several contexts, with the true graph and the true partitions.
+
+    Args:
+        model: "additive" (Eq. 8 of the LINC paper), "multiplicative", "linear" (Gaussian) or
+            "sergio" (gene expression; each context but the first knocks out another gene).
+        variables: how many; 6 by default.
+        density: the expected share of pairs that are joined; 0.3 by default.
+        topology: "erdos-renyi" (the default) or "scale-free".
+        ambiguous: redraw the graph until its equivalence class leaves an edge undirected.
+        graph: a DAG to use in place of a random one, in any form that `orient` takes.
+        contexts: how many; 5 by default, and for "sergio" one more than there are genes.
+        rows: in each context.
+        changed: how many variables each context intervenes on; 2 by default.
+        intervention: "soft" (new weights; the default), "noise" (scaled), "hard" (cut from the
+            parents) or "mixed".
+        shared: give each variable at most this many changed mechanisms, which contexts then
+            share. By default every intervention draws its own.
+        baseline: spare context 0 from interventions.
+        seed: the same seed gives the same problem.
+    """
+    if model not in (*MODELS, "sergio"):
+        raise unknown("model", model, (*MODELS, "sergio"))
+    _at_least(0, changed=changed, seed=seed)
+    _at_least(1, contexts=contexts, shared=shared)
+    _at_least(2, variables=variables, rows=rows)
+    rng = np.random.default_rng(seed)
+
+    if graph is None:
+        density = 0.3 if density is None else density
+        dag = random_dag(topology or "erdos-renyi", variables or 6, density, rng, ambiguous)
+        names: list[Hashable] = [f"X{number + 1}" for number in range(len(dag))]
+    else:
+        shaping = {"variables": variables, "density": density, "topology": topology}
+        _refuse("a given graph", **shaping, ambiguous=ambiguous or None)
+        dag, names = _given(graph)
+
+    if model == "sergio":
+        changing = {"changed": changed, "intervention": intervention, "shared": shared}
+        _refuse("the model 'sergio'", **changing, baseline=None if baseline else False)
+        targets = _knockouts(len(dag), contexts or len(dag) + 1, rng)
+        return _problem(expression(dag, targets, rows, rng), dag, targets.astype(np.int64), names)
+
+    changed = 2 if changed is None else changed
+    targets = _targets(len(dag), contexts or 5, changed, baseline, rng)
+    equations = Equations(model, _kinds(intervention or "soft"), shared, rng)
+    return _problem(*equations.sample(dag, targets, rows), names)
+
+
+def _at_least(least: int, **counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and not (isinstance(count, Integral) and count >= least):
+            raise InputError(f"{name} must be a whole number of at least {least}, not {count!r}.")
+
+
+def _refuse(setting: str, **options: object) -> None:
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"With {setting}, leave out what would have no effect: {listed(given)}.")
+
+
+def _kinds(intervention: str) -> tuple[str, ...]:
+    if intervention not in (*INTERVENTIONS, "mixed"):
+        raise unknown("intervention", intervention, (*INTERVENTIONS, "mixed"))
+    return INTERVENTIONS if intervention == "mixed" else (intervention,)
+
+
+def _given(graph: Any) -> tuple[Bools, list[Hashable]]:
+    from causalshift.graphs.files import as_graph
+
+    network = as_graph(graph)
+    if CONTEXT in network:
+        raise InputError(f"The name {CONTEXT!r} is taken by the context column. Rename that node.")
+    dag = nx.to_numpy_array(network, weight=None).astype(bool)
+    if len(dag) < 2:
+        raise InputError("The graph has fewer than two nodes. Give one with at least two.")
+    if not is_acyclic(dag):
+        cycle = listed(edge[0] for edge in nx.find_cycle(network))
+        raise InputError(
+            f"The graph has a cycle or an undirected edge, through {cycle}. Give a DAG."
+        )
+    return dag, list(network)
+
+
+def _targets(
+    variables: int, contexts: int, changed: int, baseline: bool, rng: np.random.Generator
+) -> Bools:
+    if changed > variables:
+        raise InputError(f"changed is {changed}, but there are {variables} variables. Lower it.")
+    targets = np.zeros((variables, contexts), bool)
+    for context in range(baseline, contexts):
+        targets[rng.choice(variables, changed, replace=False), context] = True
+    return targets
+
+
+def _knockouts(genes: int, contexts: int, rng: np.random.Generator) -> Bools:
+    if contexts > genes + 1:
+        raise InputError(
+            f"{genes} genes give at most {genes + 1} contexts, one without a knockout. "
+            "Ask for fewer contexts or more variables."
+        )
+    targets = np.zeros((genes, contexts), bool)
+    targets[np.sort(rng.choice(genes, contexts - 1, replace=False)), range(1, contexts)] = True
+    return targets
+
+
+def _problem(values: Floats, dag: Bools, groups: Ints, names: list[Hashable]) -> Problem:
+    contexts, rows, _ = values.shape
+    data = pd.DataFrame(values.reshape(contexts * rows, -1), columns=names)
+    data.insert(0, CONTEXT, np.repeat(np.arange(contexts), rows))
+    graph = nx.DiGraph()
+    graph.add_nodes_from(names)
+    graph.add_edges_from((names[cause], names[effect]) for cause, effect in np.argwhere(dag))
+    partitions = {
+        name: sorted(np.flatnonzero(labels == label).tolist() for label in np.unique(labels))
+        for name, labels in zip(names, groups, strict=True)
+    }
+    return Problem(data, graph, partitions)
