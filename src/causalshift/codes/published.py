@@ -1,0 +1,176 @@
+"""LINC's published score (Mameche, Kaltenpoth and Vreeken 2023, Eq. 6), for any RBF features.
+
+    L = −log P(y | f) + ½‖f‖² + ½ log det(I + K/σ²),   K = a·exp(−‖x − x′‖² / 2ℓ²)
+
+Each group of contexts fits its own a, ℓ and σ². A root has no inputs, so its K is a constant.
+Two departures: the ½ on the norm makes L the negative log marginal likelihood, and each fitted
+hyperparameter costs ½ log n, without which groups would split by chance at any sample size.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from causalshift.arrays import Floats, Parents
+from causalshift.codes.contract import GroupCost
+from causalshift.codes.published_marginal import Marginal
+from causalshift.data.table import Table
+from causalshift.errors import InputError, unknown
+
+BIT = math.log(2)
+CONDITION = 1e13  # the most for trace(K)/σ²: beyond it, rounding error would pass for signal
+OCTAVES = (-4, 16)  # the range of length scales, in powers of two of the inputs' spread
+
+Grams = Callable[[tuple[int, ...], float], Floats]  # contexts, length scale -> Gram of [Φ y]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One mechanism's description length in bits, and its kernel in standardised units."""
+
+    fit: float  # −log P(y | f) at the fitted function
+    norm: float  # ½ αᵀKα
+    complexity: float  # ½ log det(I + K/σ²)
+    hyperparameters: float  # ½ log n for each
+    amplitude: float
+    length_scale: float  # infinite for a root
+    noise: float  # σ²
+
+    @property
+    def total(self) -> float:
+        return self.fit + self.norm + self.complexity + self.hyperparameters
+
+
+class KernelCode(ABC):
+    """Holds only arrays that never change, so it can be pickled and shared between threads."""
+
+    finest_step: float  # of the search over length scales, in octaves
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        # Two-valued covariates, such as the levels of a category, enter as offsets. The others
+        # are inputs of every kernel.
+        binary = np.array([len(np.unique(column)) <= 2 for column in table.covariates.T], bool)
+        levels = table.covariates[:, binary]
+        self.offsets = (levels > levels.min(axis=0)).astype(float)
+        self.columns = standardise(np.hstack([table.values, table.covariates[:, ~binary]]))
+        self.least_noise = [rounding_variance(column) for column in self.columns.T]
+        rows = len(self.columns)
+        top = CONDITION / (rows + self.offsets.sum())
+        self.ratios = np.geomspace(0.1 / rows, top, 32)
+
+    @abstractmethod
+    def grams(self, child: int, inputs: list[int]) -> Grams:
+        """Gram matrices of the features of these columns, the offsets and the child."""
+
+    def groups(self, child: int, parents: Parents) -> GroupCost:
+        return _Family(self, child, parents).cost
+
+    def terms(
+        self,
+        variable: Hashable,
+        parents: Iterable[Hashable] = (),
+        contexts: Iterable[Hashable] | None = None,
+    ) -> Terms:
+        """The parts of the score of one mechanism for these contexts (all, by default), by name."""
+        table = self.table
+        (child,) = _positions("variable", [variable], table.variables)
+        causes = _positions("variable", parents, table.variables)
+        group = _positions(
+            "context", table.contexts if contexts is None else contexts, table.contexts
+        )
+        if child in causes or not group:
+            raise InputError(f"Give at least one context, and parents other than {variable!r}.")
+        return _Family(self, child, causes).terms(group)
+
+
+class _Family:
+    """Fits the hyperparameters of any group of contexts, for one child and its parents."""
+
+    def __init__(self, code: KernelCode, child: int, parents: Parents) -> None:
+        inputs = [*parents, *range(len(code.table.variables), code.columns.shape[1])]
+        self.code, self.inputs, self.grams = code, len(inputs), code.grams(child, inputs)
+        self.least_noise, self.sizes = code.least_noise[child], code.table.sizes.tolist()
+        reach = np.abs(code.columns[:, inputs]).max(initial=1)
+        self.scan = range(0, min(math.ceil(math.log2(reach)) + 2, OCTAVES[1]) + 1, 2)
+        self.fitted: dict[tuple[int, ...], tuple[float, float, float]] = {}
+
+    def cost(self, group: tuple[int, ...]) -> float:
+        return self._fit(group)[0] / BIT + self._price(group)
+
+    def terms(self, group: tuple[int, ...]) -> Terms:
+        _, octave, ratio = self._fit(group)
+        marginal = self._marginal(group, octave)
+        noise = float(marginal.profile(np.array([ratio]))[1][0])
+        fit, norm, complexity = (float(term) / BIT for term in marginal.terms(ratio, noise))
+        price, amplitude = self._price(group), float(ratio * noise)
+        return Terms(fit, norm, complexity, price, amplitude, self._length(octave), noise)
+
+    def _fit(self, group: tuple[int, ...]) -> tuple[float, float, float]:
+        """The least cost in nats, with its length scale in octaves and its ratio a/σ²."""
+        if group in self.fitted:
+            return self.fitted[group]
+
+        @cache
+        def at(octave: float) -> tuple[float, float, Marginal]:
+            marginal = self._marginal(group, octave)
+            return *marginal.minimum(self.code.ratios), marginal
+
+        octave = self._best_octave(group, lambda octave: at(octave)[0]) if self.inputs else 0
+        _, ratio, marginal = at(octave)
+        self.fitted[group] = float(marginal.profile(np.array([ratio]))[0][0]), octave, ratio
+        return self.fitted[group]
+
+    def _best_octave(self, group: tuple[int, ...], cost: Callable[[float], float]) -> float:
+        """One context scans the range; a larger group starts amid the choices of its members."""
+        if len(group) == 1:
+            best: float = min(self.scan, key=cost)
+        else:
+            best = round(sorted(self._fit((context,))[1] for context in group)[len(group) // 2])
+        step = 1.0
+        while step >= self.code.finest_step:
+            for move in (step, -step):
+                while (
+                    OCTAVES[0] <= best + move <= OCTAVES[1] and cost(best + move) < cost(best) - 0.1
+                ):
+                    best += move
+            step /= 2
+        return best
+
+    def _length(self, octave: float) -> float:
+        return 2**octave * math.sqrt(self.inputs) if self.inputs else math.inf
+
+    def _marginal(self, group: tuple[int, ...], octave: float) -> Marginal:
+        return Marginal(
+            self.grams(group, self._length(octave)), self._rows(group), self.least_noise
+        )
+
+    def _price(self, group: tuple[int, ...]) -> float:
+        return (3 if self.inputs else 2) * math.log2(self._rows(group)) / 2
+
+    def _rows(self, group: tuple[int, ...]) -> int:
+        return sum(self.sizes[context] for context in group)
+
+
+def standardise(values: Floats) -> Floats:
+    """Once for all contexts, by the median and a spread that outliers and ties do not move."""
+    centred = values - np.median(values, axis=0)
+    spreads = [np.median(np.abs(column[column != 0])) for column in centred.T]
+    return centred / (1.4826 * np.array(spreads))  # the standard deviation, if Gaussian
+
+
+def rounding_variance(column: Floats) -> float:
+    """The least noise that a column's resolution can show, so that ties earn no unbounded bits."""
+    return float(np.median(np.diff(np.unique(column)))) ** 2 / 12
+
+
+def _positions(kind: str, names: Iterable[Hashable], known: tuple[Hashable, ...]) -> Parents:
+    wanted = list(names)
+    for name in wanted:
+        if name not in known:
+            raise unknown(kind, name, known)
+    return tuple(sorted({known.index(name) for name in wanted}))
