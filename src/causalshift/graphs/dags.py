@@ -1,8 +1,10 @@
 """DAGs and their equivalence classes, as boolean matrices. An undirected edge is set both ways."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from causalshift.arrays import Bools, Parents
+from causalshift.arrays import Bools, Family, Parents
 
 
 def parents_of(dag: Bools, child: int) -> Parents:
@@ -53,26 +55,54 @@ def propagate(pdag: Bools) -> Bools:
     changed = True
     while changed:
         changed = False
-        for a, b in np.argwhere(line).tolist():
+        for a, b in edges(line):
             if line[a, b] and forced(a, b):
                 line[a, b] = line[b, a] = False
                 arrow[a, b] = changed = True
     return arrow | line
 
 
-def extension(pdag: Bools) -> Bools | None:
-    """A DAG with the same skeleton, arrows and colliders, if there is one (Dor and Tarsi 1992)."""
+def extension(pdag: Bools, order: Sequence[int] | None = None) -> Bools | None:
+    """A DAG with the same skeleton, arrows and colliders, if there is one (Dor and Tarsi 1992).
+
+    Where there is a choice, edges follow `order`.
+    """
     arrow, line = pdag & ~pdag.T, pdag & pdag.T
     close = pdag | pdag.T | np.eye(len(pdag), dtype=bool)
     dag, left = arrow.copy(), np.ones(len(pdag), bool)
-    while left.any():
-        before = left.sum()
-        for node in np.flatnonzero(left)[::-1]:
-            if (arrow[node] & left).any():
-                continue
-            beside = line[node] & left
-            if close[np.ix_(beside, close[node] & left)].all():
-                dag[beside, node], left[node] = True, False
-        if left.sum() == before:
+    children = arrow.sum(axis=1)
+    waiting = list(range(len(pdag)) if order is None else order)
+
+    def can_be_last(node: int) -> bool:
+        return not children[node] and close[np.ix_(line[node] & left, close[node] & left)].all()
+
+    while waiting:
+        last = next(filter(can_be_last, reversed(waiting)), None)
+        if last is None:
             return None
+        waiting.remove(last)
+        dag[line[last] & left, last], left[last] = True, False
+        children -= arrow[:, last]
     return dag
+
+
+def components(graph: Bools) -> list[list[int]]:
+    """The connected parts of an undirected graph, each ascending."""
+    unseen, parts = np.ones(len(graph), bool), []
+    for start in range(len(graph)):
+        if unseen[start]:
+            part, unseen[start] = [start], False
+            for node in part:
+                found = np.flatnonzero(graph[node] & unseen)
+                unseen[found] = False
+                part += found.tolist()
+            parts.append(sorted(part))
+    return parts
+
+
+def families(dag: Bools) -> list[Family]:
+    return [(child, parents_of(dag, child)) for child in range(len(dag))]
+
+
+def edges(graph: Bools) -> list[tuple[int, int]]:
+    return [(cause, effect) for cause, effect in np.argwhere(graph).tolist()]

@@ -12,6 +12,8 @@ Answer = TypeVar("Answer")
 
 Progress = Callable[[str, int, int], None]  # stage, tasks done, tasks in this stage
 
+BATCH_SECONDS = 0.1  # about how often the clock is read under a time limit
+
 
 class Workers(Protocol):
     def map(
@@ -60,3 +62,26 @@ class Run:
         return self.workers.map(
             task, shared, items, lambda done: self.progress(stage, done, len(items))
         )
+
+    def map_in_time(
+        self,
+        stage: str,
+        task: Callable[[Shared, Item], Answer],
+        shared: Shared,
+        items: Sequence[Item],
+    ) -> list[Answer]:
+        """As `map`, but only the first answers come back if the deadline passes."""
+        if self.deadline == math.inf:
+            return self.map(stage, task, shared, items)
+        answers: list[Answer] = []
+        size = 2
+        while len(answers) < len(items) and not self.out_of_time():
+            start, before = time.monotonic(), len(answers)
+            answers += self.workers.map(
+                task,
+                shared,
+                items[before : before + size],
+                lambda done: self.progress(stage, len(answers) + done, len(items)),
+            )
+            size *= 2 if time.monotonic() - start < BATCH_SECONDS else 1
+        return answers

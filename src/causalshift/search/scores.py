@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from causalshift.arrays import Bools, Family, Parents
-from causalshift.graphs.dags import parents_of
+from causalshift.graphs.dags import families
 from causalshift.runtime.run import Run
 
 LocalScore = Callable[[int, Parents], float]  # lower is better; pure, and safe to pickle
@@ -15,22 +15,34 @@ class Scores:
     def __init__(self, score: LocalScore, variables: int, run: Run) -> None:
         self.score, self.run = score, run
         self.known: list[dict[Parents, float]] = [{} for _ in range(variables)]
+        self.cut_short = False
 
     def __call__(self, child: int, parents: Parents) -> float:
         if parents not in self.known[child]:
             self.known[child][parents] = self.score(child, parents)
         return self.known[child][parents]
 
-    def prepare(self, families: Iterable[Family], stage: str = "Scoring") -> int:
-        """Score these families in parallel. Returns how many were new."""
-        new = sorted({family for family in families if family[1] not in self.known[family[0]]})
-        for (child, parents), cost in zip(new, self.run.map(stage, _cost, self.score, new), strict=True):
+    def prepare(self, wanted: Iterable[Family], stage: str = "Scoring") -> int:
+        """Score these families in parallel, while there is time. Returns how many were new."""
+        new = {family for family in wanted if family[1] not in self.known[family[0]]}
+        queue = sorted(new, key=lambda family: (-len(family[1]), family))  # slow ones first
+        costs = self.run.map_in_time(stage, _cost, self.score, queue) if queue else []
+        for (child, parents), cost in zip(queue, costs, strict=False):
             self.known[child][parents] = cost
-        return len(new)
+        self.cut_short |= len(costs) < len(queue)
+        return len(costs)
 
     def total(self, dag: Bools) -> float:
-        return sum(self(child, parents_of(dag, child)) for child in range(len(dag)))
+        return sum(self(*family) for family in families(dag))
 
 
 def _cost(score: LocalScore, family: Family) -> float:
     return score(*family)
+
+
+def joined(parents: Iterable[int], *more: int) -> Parents:
+    return tuple(sorted({*parents, *more}))
+
+
+def without(parents: Parents, gone: int) -> Parents:
+    return tuple(parent for parent in parents if parent != gone)

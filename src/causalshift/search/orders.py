@@ -1,0 +1,150 @@
+"""Search from scratch: score the parent sets near the best graph, find the best order, repeat.
+
+Scores are dear and orders are cheap. So each round scores one batch of promising parent sets, in
+parallel, and then finds the best DAG among all that have been scored.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from causalshift.arrays import Bools, Family, Floats, Parents
+from causalshift.graphs.constraints import Constraints
+from causalshift.graphs.dags import parents_of
+from causalshift.search.scores import Scores, joined, without
+from causalshift.search.window import Change, Graph
+
+# For each family, sets of further parents that are worth scoring.
+Suggest = Callable[[Sequence[Family]], list[list[Parents]]]
+
+Edge = tuple[int, int]
+GAIN = 1e-7  # below this, a difference of scores is rounding
+
+
+class Weighed(NamedTuple):
+    dag: Bools
+    presence: Floats  # margin of the best graph that does not join the pair
+    direction: Floats  # margin of the best graph with the edge reversed
+    reversals: dict[Edge, Change]  # how that graph differs
+
+
+def best_dag(scores: Scores, constraints: Constraints, suggest: Suggest | None = None) -> Weighed:
+    """Without `suggest`, every allowed variable is tried as a further parent."""
+    search = _Search(scores, constraints, suggest)
+    while True:
+        search.settle()
+        weighed = search.weigh()
+        if weighed is not None:
+            return weighed
+
+
+class _Search:
+    def __init__(self, scores: Scores, constraints: Constraints, suggest: Suggest | None) -> None:
+        variables = range(len(constraints.allowed))
+        self.scores, self.suggest = scores, suggest or self._every_parent
+        self.allowed = [set(parents_of(constraints.allowed, child)) for child in variables]
+        self.required = [parents_of(constraints.required, child) for child in variables]
+        self.graph = Graph(scores, list(self.required))
+        self.suggested: dict[Family, list[Parents]] = {}
+        self.round = 0
+        scores.prepare(enumerate(self.required))
+        scores.total(constraints.required)  # needed even when time is up
+
+    def settle(self) -> None:
+        while touched := self._score(self._neighbours()):
+            self._improve(touched)
+
+    def weigh(self) -> Weighed | None:
+        """Find each edge's best rivals. None if that turns up a better graph."""
+        graph = self.graph
+        edges = [(cause, effect) for effect, causes in enumerate(graph.parents) for cause in causes]
+        rivals = {edge: self._rivals(*edge) for edge in edges if not self.scores.run.out_of_time()}
+        nearby = (f for pair in rivals.values() for r in pair if r for f in self._adapted(r))
+        if touched := self._score(nearby):
+            if self._improve(touched):
+                return None
+            rivals = {edge: self._rivals(*edge) for edge in rivals}
+        presence, direction = np.full((2, len(graph.parents), len(graph.parents)), np.nan)
+        for edge, pair in rivals.items():
+            for margin, rival in zip((presence, direction), pair, strict=True):
+                margin[edge] = np.inf if rival is None else graph.cost(rival)
+                if rival and margin[edge] < -GAIN:
+                    graph.apply(rival)
+                    return None
+        if self.scores.cut_short or len(rivals) < len(edges):
+            self.scores.cut_short = True
+            presence[:] = direction[:] = np.nan  # the rivals were not all scored
+        reversals = {edge: pair[1] for edge, pair in rivals.items() if pair[1]}
+        return Weighed(graph.matrix(), presence, direction, reversals)
+
+    def _rivals(self, cause: int, effect: int) -> tuple[Change | None, Change | None]:
+        window, other = self.graph.around(cause, effect), {cause: effect, effect: cause}
+        return (
+            self.graph.best_change(window, lambda child, parents: other.get(child) not in parents),
+            self.graph.best_change(window, lambda child, parents: child != cause or effect in parents),
+        )
+
+    def _score(self, wanted: Iterator[Family]) -> set[int]:
+        """Score what is new and permitted. Returns the variables that gained options."""
+        new = {
+            (child, parents)
+            for child, parents in wanted
+            if parents not in self.scores.known[child]
+            and self.allowed[child].issuperset(parents)
+            and set(parents).issuperset(self.required[child])
+        }
+        self.round += 1
+        scored = self.scores.prepare(new, f"Searching, round {self.round}")
+        return {child for child, _ in new} if scored else set()
+
+    def _improve(self, touched: set[int]) -> bool:
+        """Solve the window around each touched variable, until none gains."""
+        graph, waiting, improved = self.graph, set(touched), False
+        solved: set[Parents] = set()
+        while waiting:
+            centre = min(waiting)
+            waiting.remove(centre)
+            window = graph.around(centre)
+            if tuple(window) in solved:
+                continue
+            change = graph.best_change(window)
+            if change and graph.cost(change) < -GAIN:
+                graph.apply(change)
+                improved, solved = True, set()
+                if not self.scores.run.out_of_time():
+                    waiting.update(change)
+            solved.add(tuple(window))
+        return improved
+
+    def _neighbours(self) -> Iterator[Family]:
+        """The parent sets that adding, dropping, replacing or reversing an edge would need."""
+        current = self.graph.parents
+        fresh = [family for family in enumerate(current) if family not in self.suggested]
+        self.suggested.update(zip(fresh, self.suggest(fresh), strict=False))
+        for child, parents in enumerate(current):
+            hints = self.suggested.get((child, parents), [])
+            for more in hints:
+                yield child, joined(parents, *more)
+            for parent in parents:
+                rest, theirs = without(parents, parent), current[parent]
+                yield child, rest
+                yield child, joined(rest, *theirs)
+                yield parent, joined(theirs, child)
+                yield parent, joined(theirs, child, *rest)
+                for gone in theirs:
+                    yield parent, joined(without(theirs, gone), child)
+                for more in hints[:1]:
+                    yield child, joined(rest, *more)
+
+    def _adapted(self, rival: Change) -> Iterator[Family]:
+        """A rival may do better with one parent fewer."""
+        for child, parents in rival.items():
+            for parent in parents:
+                yield child, without(parents, parent)
+
+    def _every_parent(self, families: Sequence[Family]) -> list[list[Parents]]:
+        return [
+            [(other,) for other in sorted(self.allowed[child].difference(parents))]
+            for child, parents in families
+        ]
