@@ -9,13 +9,11 @@ from typing import Any
 
 import networkx as nx
 
-from causalshift.data.table import Table
+from causalshift.data.contexts import context_names
 from causalshift.graphs.knowledge import Knowledge
 from causalshift.graphs.names import as_text
 from causalshift.methods.contract import Method
 from causalshift.options import Options
-
-MOST_CONTEXT_COLUMNS = 8  # a longer list is a vector of labels, which is data
 
 
 def settings_of(
@@ -25,24 +23,15 @@ def settings_of(
     method: Method,
     knowledge: Knowledge,
     options: Options,
-    table: Table,
 ) -> dict[str, Any]:
     """Results are passed on, so folders and the scheduler's address are left out."""
     for_table = options.for_table()
-    context = for_table.get("context")
-    if (
-        hasattr(context, "__len__")
-        and not isinstance(context, str)
-        and len(context) > MOST_CONTEXT_COLUMNS
-    ):
-        del for_table["context"]
-    known = knowledge.to_record()
-    if "targets" in known:
-        known["targets"] = {as_text(context): names for context, names in known["targets"].items()}
+    if not context_names(options.context):
+        for_table.pop("context", None)  # a vector of labels is part of the data
     optional = {
         "data": [file.name for file in files] or None,
         "graph": None if graph is None else [list(edge) for edge in graph.edges],
-        "knowledge": known or None,
+        "knowledge": _plain(knowledge.to_record()) or None,
         **{name: _plain(value) for name, value in for_table.items()},
         "reference": options.reference,
         "bootstrap": int(options.bootstrap) or None,

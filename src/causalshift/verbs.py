@@ -96,13 +96,9 @@ def _answer(verb: str, data: Any, graph: Any, keywords: dict[str, Any]) -> Resul
             f"{options.bootstrap} resamples."
         )
 
-    settings = settings_of(verb, _files(data), given, method, knowledge, options, table)
+    settings = settings_of(verb, _files(data), given, method, knowledge, options)
     contents = named(question, finding, description, resamples, notes, settings)
-    inputs = [
-        *_files(data),
-        *_files(graph if isinstance(graph, str | os.PathLike) else None),
-        *_files([options.knowledge]),
-    ]
+    inputs = _files(data) + _files([graph, options.knowledge])
     return Result(contents, sample_of(table), tuple(inputs))
 
 

@@ -32,7 +32,8 @@ def pose(
     stated = known.required if pdag is None else pdag
     touched = (stated | stated.T).any(axis=0)
     notes = [
-        f"The edges given for {name!r} are left out, as that variable was set aside."
+        f"The edges given for {name!r} are left out, as it was set aside. If it copies another "
+        "variable, give its edges to that one."
         for name, has_edge in zip(aside, touched[size:], strict=True)
         if has_edge
     ]

@@ -11,6 +11,7 @@ import networkx as nx
 import pandas as pd
 
 from causalshift.data.table import Table
+from causalshift.errors import unknown
 from causalshift.graphs import formats
 from causalshift.result import saving
 from causalshift.result.contents import Contents
@@ -161,9 +162,15 @@ class Result:
     def export(self, to: str, path: FilePath | None = None, *, pdag: bool = False) -> str:
         """The graph as "csv", "adjacency", "dot", "graphml", "gml", "dagitty" or "mermaid".
 
-        With `pdag`, undecided edges are undirected. With `path`, the text is also written there.
+        With `pdag`, undecided edges are undirected. "changes" gives that table as CSV.
+        With `path`, the text is also written there.
         """
-        text = formats.write(self.pdag if pdag else self.graph, to)
+        if to == "changes":
+            text = saving.changes_csv(self._contents)
+        elif to in formats.WRITERS:
+            text = formats.write(self.pdag if pdag else self.graph, to)
+        else:
+            raise unknown("format", to, [*formats.WRITERS, "changes"])
         if path is not None:
             self._write(path, text)
         return text

@@ -9,6 +9,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from causalshift.graphs.formats.tables import as_csv
 from causalshift.graphs.names import as_text, spellings
 from causalshift.graphs.records import FORMAT, decode, encode, saved_result
 from causalshift.mechanisms.mechanism import Mechanism
@@ -75,6 +76,12 @@ def read(path: FilePath) -> Contents:
         )
         _check(contents)
     return contents
+
+
+def changes_csv(contents: Contents) -> str:
+    columns = columns_of(ChangeRow, contents.resamples > 0)
+    rows = ([*map(as_text, row[:2]), *row[2 : len(columns)]] for row in contents.changes)
+    return as_csv([list(columns), *rows])
 
 
 def _json(value: Any) -> str:

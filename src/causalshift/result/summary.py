@@ -14,10 +14,11 @@ MOST_NAMES = 12  # in a line
 
 def summarise(contents: Contents, *, full: bool, notes: bool) -> str:
     decided = sum(edge.decided for edge in contents.edges)
+    counts = {"variable": contents.variables, "context": contents.contexts, "edge": contents.edges}
     heading = (
-        f"{_count(len(contents.variables), 'variable')}, {_count(len(contents.contexts), 'context')}, "
-        f"{_count(len(contents.edges), 'edge')} ({decided} decided). "
-        f"Method {contents.settings['method']}, score {contents.score:,.1f} {contents.unit}."
+        f"{', '.join(_count(len(items), noun) for noun, items in counts.items())} "
+        f"({decided} decided). Method {contents.settings['method']}, "
+        f"score {contents.score:,.1f} {contents.unit}."
     )
     sections = [[heading], _edges(contents, full)]
     if len(contents.contexts) > 1:

@@ -14,7 +14,7 @@ FilePath = str | os.PathLike[str]
 
 def read_text(path: FilePath) -> str:
     try:
-        return Path(path).expanduser().read_text(encoding="utf-8-sig")
+        return Path(path).expanduser().read_bytes().decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:

@@ -61,4 +61,5 @@ def _start_bar() -> Any:
     )
     bar.add_task("")
     bar.start()
+    bar.console.show_cursor()  # or a killed process would leave it hidden
     return bar

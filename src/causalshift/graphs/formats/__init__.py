@@ -1,13 +1,14 @@
 """Graph files. Each format has a writer to text, and most have a reader from text."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 import networkx as nx
 
-from causalshift.errors import InputError, listed, unknown
-from causalshift.graphs.formats import drawings, markup, tables
+from causalshift.errors import InputError, listed
+from causalshift.graphs.formats import dot, drawings, markup, tables
 from causalshift.graphs.names import spellings
 from causalshift.graphs.records import decode, saved_result
 from causalshift.runtime.files import FilePath, read_text
@@ -15,7 +16,7 @@ from causalshift.runtime.files import FilePath, read_text
 WRITERS: dict[str, Callable[[nx.DiGraph], str]] = {
     "csv": tables.to_edge_csv,
     "adjacency": tables.to_adjacency_csv,
-    "dot": drawings.to_dot,
+    "dot": dot.to_dot,
     "graphml": markup.to_graphml,
     "gml": markup.to_gml,
     "dagitty": drawings.to_dagitty,
@@ -24,16 +25,14 @@ WRITERS: dict[str, Callable[[nx.DiGraph], str]] = {
 READERS: dict[str, Callable[[str], nx.Graph]] = {
     ".csv": tables.from_csv,
     ".tsv": lambda text: tables.from_csv(text, "\t"),
-    ".dot": drawings.from_dot,
-    ".gv": drawings.from_dot,
-    ".graphml": markup.from_graphml,
-    ".gml": markup.from_gml,
+    ".dot": dot.from_dot,
+    ".gv": dot.from_dot,
+    ".graphml": nx.parse_graphml,
+    ".gml": lambda text: nx.parse_gml(text, label=None),
 }
 
 
 def write(graph: nx.DiGraph, to: str) -> str:
-    if to not in WRITERS:
-        raise unknown("format", to, WRITERS)
     return WRITERS[to](nx.relabel_nodes(graph, spellings(graph)))
 
 
@@ -49,9 +48,10 @@ def read(path: FilePath) -> nx.Graph:
         )
     text = read_text(path)
     try:
-        return READERS[suffix](text)
+        return _by_label(READERS[suffix](text))
     except (
         nx.NetworkXError,
+        AttributeError,
         ParseError,
         LookupError,
         RecursionError,
@@ -59,6 +59,16 @@ def read(path: FilePath) -> nx.Graph:
         ValueError,
     ) as error:
         raise InputError(f"Cannot read the graph in {path}: {error}") from error
+
+
+def _by_label(graph: nx.Graph) -> nx.Graph:
+    """Programs such as igraph and causal-learn number the nodes, and give names as attributes."""
+    if all(re.fullmatch(r"n?\d+", str(node)) for node in graph):
+        for attribute in ("name", "label"):
+            names = nx.get_node_attributes(graph, attribute)
+            if len(set(names.values())) == len(graph):
+                return nx.relabel_nodes(graph, names)
+    return graph
 
 
 def _from_result(path: FilePath) -> nx.DiGraph:

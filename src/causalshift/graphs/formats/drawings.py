@@ -1,36 +1,19 @@
-"""DOT, dagitty and Mermaid. An edge that is given both ways is drawn once, with no arrow."""
+"""Dagitty and Mermaid. An edge that is given both ways is drawn once, with no arrow."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import networkx as nx
-
-from causalshift.errors import InputError
-
-
-def to_dot(graph: nx.DiGraph) -> str:
-    def quoted(name: str) -> str:
-        # Graphviz reads backslashes and &entities; in the labels it draws.
-        escaped = name.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"')
-        return '"' + escaped.replace("\n", "\\n").replace("\r", "\\r") + '"'
-
-    lines = [f"{quoted(name)};" for name in graph]
-    for cause, effect, directed, decided in _edges(graph):
-        looks = ["dir=none"] * (not directed) + ["style=dashed"] * (not decided)
-        attributes = f" [{', '.join(looks)}]" if looks else ""
-        lines.append(f"{quoted(cause)} -> {quoted(effect)}{attributes};")
-    return _block("digraph {", lines) + "}\n"
 
 
 def to_dagitty(graph: nx.DiGraph) -> str:
     def quoted(name: str) -> str:
         return '"' + name.replace('"', '\\"') + '"'
 
-    edges = list(_edges(graph))
+    edges = list(drawn_edges(graph))
     lines = [*map(quoted, graph)]
     lines += [f"{quoted(a)} {'->' if arrow else '--'} {quoted(b)}" for a, b, arrow, _ in edges]
-    return _block("dag {" if all(edge[2] for edge in edges) else "pdag {", lines) + "}\n"
+    return block("dag {" if all(edge[2] for edge in edges) else "pdag {", lines) + "}\n"
 
 
 def to_mermaid(graph: nx.DiGraph) -> str:
@@ -45,22 +28,18 @@ def to_mermaid(graph: nx.DiGraph) -> str:
     }
     key = {name: f"n{number}" for number, name in enumerate(graph)}
     lines = [f'{key[name]}["{label(name)}"]' for name in graph]
-    lines += [f"{key[a]} {links[arrow, sure]} {key[b]}" for a, b, arrow, sure in _edges(graph)]
-    return _block("flowchart TD", lines)
+    lines += [f"{key[a]} {links[arrow, sure]} {key[b]}" for a, b, arrow, sure in drawn_edges(graph)]
+    return block("flowchart TD", lines)
 
 
-def from_dot(text: str) -> nx.DiGraph:
-    raise InputError("DOT")
-
-
-def _edges(graph: nx.DiGraph) -> Iterator[tuple[str, str, bool, bool]]:
+def drawn_edges(graph: nx.DiGraph) -> Iterator[tuple[str, str, bool, bool]]:
     """Cause, effect, whether it is directed, and whether it is decided."""
-    drawn: set[Any] = set()
+    drawn: set[tuple[str, str]] = set()
     for cause, effect, decided in graph.edges(data="decided", default=True):
         if (effect, cause) not in drawn:
             drawn.add((cause, effect))
             yield cause, effect, not graph.has_edge(effect, cause), decided
 
 
-def _block(head: str, lines: list[str]) -> str:
+def block(head: str, lines: list[str]) -> str:
     return "\n  ".join([head, *lines]) + "\n"

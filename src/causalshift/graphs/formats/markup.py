@@ -1,4 +1,4 @@
-"""GraphML and GML, through networkx. Edges keep their attributes."""
+"""Writing GraphML and GML, through networkx. Edges keep their attributes."""
 
 import io
 import math
@@ -19,16 +19,8 @@ def to_graphml(graph: nx.DiGraph) -> str:
     return file.getvalue().decode()
 
 
-def from_graphml(text: str) -> nx.Graph:
-    return nx.parse_graphml(text)
-
-
 def to_gml(graph: nx.DiGraph) -> str:
     return "\n".join(nx.generate_gml(_finite(graph))) + "\n"
-
-
-def from_gml(text: str) -> nx.Graph:
-    return nx.parse_gml(text)
 
 
 def _finite(graph: nx.DiGraph) -> nx.DiGraph:

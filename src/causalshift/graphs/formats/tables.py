@@ -22,17 +22,19 @@ _NUMBERS = {"true": 1.0, "false": 0.0}
 def to_edge_csv(graph: nx.DiGraph) -> str:
     columns = list(dict.fromkeys(key for *_, row in graph.edges(data=True) for key in row))
     rows = ([a, b, *map(row.get, columns)] for a, b, row in graph.edges(data=True))
-    return _csv([["cause", "effect", *columns], *rows])
+    return as_csv([["cause", "effect", *columns], *rows])
 
 
 def to_adjacency_csv(graph: nx.DiGraph) -> str:
     rows = ([cause, *(int(effect in graph[cause]) for effect in graph)] for cause in graph)
-    return _csv([["", *graph], *rows])
+    return as_csv([["", *graph], *rows])
 
 
 def from_csv(text: str, delimiter: str = ",") -> nx.DiGraph:
     try:
-        lines = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+        lines = csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True
+        )
         numbered = [
             (lines.line_num, [_unguarded(cell) for cell in row]) for row in lines if any(row)
         ]
@@ -106,7 +108,7 @@ def _number(cell: Any) -> float:
         return math.nan
 
 
-def _csv(rows: Iterable[Sequence[Any]]) -> str:
+def as_csv(rows: Iterable[Sequence[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_guarded, row) for row in rows)
     return text.getvalue()
