@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from causalshift.arrays import Floats
-from causalshift.data.containers import Request
 from causalshift.data.contexts import Contexts
 from causalshift.data.limits import MIN_ROWS, check_size
-from causalshift.data.names import by_name, find, is_saved_index, spelling
+from causalshift.data.names import by_name, find, is_saved_index, repeated, spelling
 from causalshift.data.numbers import as_numbers
+from causalshift.data.request import Request
 from causalshift.errors import InputError, listed
 
 Columns = dict[Hashable, Floats]  # the arrays may be the user's: never write to them
@@ -23,7 +23,7 @@ _COUNTER_NAME = re.compile(r"index|level_0|idx|(.*[ _.])?id|row([ _.]?(id|no|num
 def choose(frame: pd.DataFrame, request: Request, taken: list[Hashable]) -> list[Hashable]:
     """The columns that `columns` and `exclude` leave, less those taken for another role."""
     names = frame.columns.tolist()
-    if twice := [name for at, name in enumerate(taken) if name in taken[:at]]:
+    if twice := repeated(taken):
         raise InputError(
             f"Column {twice[0]!r} is named more than once among `context`, `time` and `adjust`. "
             "Give it one role."

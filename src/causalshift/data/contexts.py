@@ -10,7 +10,7 @@ import pandas as pd
 from causalshift.arrays import Ints
 from causalshift.data.gather import Gathered
 from causalshift.data.limits import MAX_CONTEXTS, MIN_CONTEXT_ROWS, MIN_ROWS
-from causalshift.data.names import as_list, find, plain
+from causalshift.data.names import as_list, find, plain, spelling, spelt_twice
 from causalshift.errors import InputError, listed
 
 _MOST_COLUMNS = MIN_ROWS - 1  # so a list of names is never as long as a list of labels
@@ -99,6 +99,8 @@ def check_contexts(contexts: Contexts, names: list[Hashable]) -> None:
     """Refuse too few rows, too many contexts, and a measurement given as the context."""
     sizes = contexts.sizes
     source = f"The context column {listed(names)}" if names else "The context"
+    if len(contexts.codes) and not sizes.any():
+        raise InputError(f"{source} is empty in every row. Fill it in, or name another column.")
     if sizes.sum() < MIN_ROWS:
         raise InputError(
             f"Too few rows: {sizes.sum()} can be used, and at least {MIN_ROWS} are needed."
@@ -120,3 +122,10 @@ def check_contexts(contexts: Contexts, names: list[Hashable]) -> None:
             f"Too few rows in context {listed(contexts.labels[at] for at in small)}: each needs "
             f"at least {MIN_CONTEXT_ROWS}. Correct the label, merge the context or remove its rows."
         )
+
+
+def spelt_alike(contexts: Contexts) -> list[str]:
+    """A note if labels may be one label typed in two ways."""
+    keys = spelt_twice(contexts.labels)
+    alike = listed(label for label in contexts.labels if spelling(label) in keys)
+    return [f"The contexts {alike} are spelt alike, but were kept apart."] if keys else []

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causalshift.data.containers import Request, as_frame
-from causalshift.data.names import by_name, plain, spelling
+from causalshift.data.containers import as_frame
+from causalshift.data.names import by_name, plain, repeated, spelling, spelt_twice
 from causalshift.data.read import read_sheets
+from causalshift.data.request import Request
 from causalshift.errors import InputError, listed
 
 Parts = dict[Hashable, pd.DataFrame]
@@ -25,7 +26,7 @@ class Gathered:
 
 
 def gather(data: Any, request: Request, notes: list[str]) -> Gathered:
-    parts = {label: _named(frame, request) for label, frame in _parts(data, request).items()}
+    parts = {label: _named(frame, request) for label, frame in _parts(data, request, notes).items()}
     if not parts:
         raise InputError("The data are empty. Give at least one table.")
     for label, frame in parts.items():
@@ -38,15 +39,17 @@ def gather(data: Any, request: Request, notes: list[str]) -> Gathered:
     return Gathered(_stack(_respell(parts, notes), request), sizes)
 
 
-def _parts(data: Any, request: Request) -> Parts:
+def _parts(data: Any, request: Request, notes: list[str]) -> Parts:
+    if isinstance(data, Iterator):  # such as Path.glob
+        data = list(data)
     if _is_path(data):
-        return _files([data], request)
+        return _files([data], request, notes)
     if isinstance(data, Mapping) and not _holds_vectors(list(data.values())):
-        return {plain(label): _one(each, request) for label, each in data.items()}
+        return {plain(label): _one(each, request, notes) for label, each in data.items()}
     if isinstance(data, list | tuple) and not _holds_vectors(data):
         if all(_is_path(each) for each in data):
-            return _files(data, request)
-        return {label: _one(each, request) for label, each in enumerate(data)}
+            return _files(data, request, notes)
+        return {label: _one(each, request, notes) for label, each in enumerate(data)}
     return {0: as_frame(data, request)}
 
 
@@ -64,8 +67,8 @@ def _holds_vectors(items: Sequence[Any]) -> bool:
     return len(getattr(first, "shape", ())) == 1
 
 
-def _one(data: Any, request: Request) -> pd.DataFrame:
-    parts = _parts(data, request)
+def _one(data: Any, request: Request, notes: list[str]) -> pd.DataFrame:
+    parts = _parts(data, request, notes)
     if len(parts) != 1:
         raise InputError(
             f"Each item of the data must be one table, but one holds {len(parts)} "
@@ -74,25 +77,21 @@ def _one(data: Any, request: Request) -> pd.DataFrame:
     return next(iter(parts.values()))
 
 
-def _files(given: Sequence[Any], request: Request) -> Parts:
+def _files(given: Sequence[Any], request: Request, notes: list[str]) -> Parts:
     """A context for each file, called by its stem, or for each sheet where there are several."""
     paths = [Path(path) for path in given]
-    if twice := _repeated([os.path.realpath(path) for path in paths]):
+    if twice := repeated([os.path.realpath(path) for path in paths]):
         raise InputError(f"The file {twice[0]!r} is given twice. Give each file once.")
     stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
-    if _repeated(stems):
+    if repeated(stems):
         stems = [str(path) for path in paths]
     parts: Parts = {}
     for stem, path in zip(stems, paths, strict=True):
-        sheets = read_sheets(path, request)
+        sheets = read_sheets(path, request, notes)
         for sheet, frame in sheets.items():
             label = stem if len(sheets) == 1 else sheet if len(paths) == 1 else f"{stem}/{sheet}"
             parts[label] = frame
     return parts
-
-
-def _repeated(names: Sequence[Hashable]) -> list[Hashable]:
-    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def _named(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
@@ -102,7 +101,7 @@ def _named(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
         frame = frame.reset_index(levels)
     if not frame.columns.is_unique:
         raise InputError(
-            f"The column name {listed(_repeated(frame.columns.tolist()))} is repeated. "
+            f"The column name {listed(repeated(frame.columns.tolist()))} is repeated. "
             "Give each column a name of its own."
         )
     return frame
@@ -112,9 +111,7 @@ def _respell(parts: Parts, notes: list[str]) -> Parts:
     """Headers that differ between parts only in case or spaces take their commonest spelling."""
     uses = Counter(name for frame in parts.values() for name in frame.columns)
     # Where one part has both "a" and "A", they are two variables.
-    distinct = {
-        key for frame in parts.values() for key in _repeated([spelling(name) for name in frame])
-    }
+    distinct = {key for frame in parts.values() for key in spelt_twice(frame.columns)}
     usual: dict[str, Hashable] = {}
     for name in sorted(uses, key=lambda name: (-uses[name], by_name(name))):
         usual.setdefault(spelling(name), name)

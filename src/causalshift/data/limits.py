@@ -1,12 +1,15 @@
 """How small and how large a table may be."""
 
 from causalshift.errors import InputError
+from causalshift.runtime.memory import require
 
 MIN_ROWS = 10
 MIN_CONTEXT_ROWS = 3
 MAX_VARIABLES = 5_000
 MAX_CONTEXTS = 2_000
 MAX_CELLS = 500_000_000
+
+_SMALL_CELLS = 20_000_000  # not worth asking the system about
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -21,3 +24,6 @@ def check_size(rows: int, columns: int) -> None:
             f"The data have {rows:,} rows of {columns:,} variables; the limit is {MAX_CELLS:,} "
             "cells. Take a sample of the rows, or choose variables with `columns`."
         )
+    if rows * columns > _SMALL_CELLS:
+        what = f"A table of {rows:,} rows and {columns:,} variables"
+        require(8 * rows * columns, what, "a sample of the rows, or fewer `columns`")

@@ -1,6 +1,7 @@
 """Column names and context labels: matching them, ordering them, and keeping them plain."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -22,6 +23,15 @@ def plain(label: Any) -> Hashable:
 def spelling(name: Hashable) -> str:
     """What is left of a name without its letter case and spare spaces."""
     return " ".join(str(name).split()).casefold()
+
+
+def repeated(names: Iterable[Hashable]) -> list[Hashable]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def spelt_twice(names: Iterable[Hashable]) -> set[Hashable]:
+    """The spellings that several of the names share."""
+    return set(repeated(map(spelling, names)))
 
 
 def by_name(name: Hashable) -> tuple[str, str]:

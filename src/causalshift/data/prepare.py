@@ -8,14 +8,20 @@ import numpy as np
 from causalshift.arrays import Floats, Ints
 from causalshift.data.clock import periods, read_clock, ticks
 from causalshift.data.columns import Columns, choose, covariates, measurements, nuisances
-from causalshift.data.containers import Request
-from causalshift.data.contexts import Contexts, check_contexts, context_names, find_contexts
+from causalshift.data.contexts import (
+    Contexts,
+    check_contexts,
+    context_names,
+    find_contexts,
+    spelt_alike,
+)
 from causalshift.data.gather import gather
 from causalshift.data.missing import POLICIES, complete_rows
 from causalshift.data.names import as_list, find, plain
 from causalshift.data.order import sort_contexts, sort_rows
 from causalshift.data.redundant import informative
 from causalshift.data.repeats import without_copies
+from causalshift.data.request import Request
 from causalshift.data.series import thin
 from causalshift.data.table import Table
 from causalshift.errors import InputError, unknown
@@ -39,18 +45,16 @@ def prepare(
         raise unknown("value of `missing`", missing, POLICIES)
     if as_list(split) and time is None:
         raise InputError("`split` cuts a time column. Name that column with `time`.")
-    labels = tuple(context_names(context))
     request = Request(
-        labels=labels,
-        roles=(*labels, *as_list(time), *as_list(adjust)),
+        labels=tuple(context_names(context)),
+        time=time,
+        adjust=tuple(as_list(adjust)),
         columns=None if columns is None else tuple(as_list(columns)),
         exclude=tuple(as_list(exclude)),
         layer=layer,
     )
     try:
-        return _prepare(
-            data, request, context, as_list(adjust), time, as_list(split), missing, seed
-        )
+        return _prepare(data, request, context, as_list(split), missing, seed)
     except MemoryError as error:
         raise InputError(
             "The data do not fit in memory. Take a sample of the rows, or choose variables with "
@@ -59,14 +63,7 @@ def prepare(
 
 
 def _prepare(
-    data: Any,
-    request: Request,
-    context: Any,
-    adjust: list[Hashable],
-    time: Hashable | None,
-    split: list[Any],
-    missing: str,
-    seed: int,
+    data: Any, request: Request, context: Any, split: list[Any], missing: str, seed: int
 ) -> Table:
     notes: list[str] = []
     gathered = gather(data, request, notes)
@@ -74,16 +71,17 @@ def _prepare(
     contexts, sources = find_contexts(gathered, context, notes)
     has_context = context is not None or len(gathered.parts) > 1
 
-    adjust = [find(name, headers, "column to adjust for") for name in adjust]
+    adjust = [find(name, headers, "column to adjust for") for name in request.adjust]
     timing: Columns = {}
-    if time is not None:
-        time = find(time, headers, "time column")
+    if request.time is not None:
+        time = find(request.time, headers, "time column")
         clock = read_clock(frame[time], time)
         timing[time] = ticks(clock)
         if split:
             cut = periods(clock, split)
             contexts, has_context = contexts.crossed(cut) if has_context else cut, True
     check_contexts(contexts, sources)
+    notes += spelt_alike(contexts)
 
     names = choose(frame, request, [*sources, *timing, *adjust])
     chosen = request.columns is not None

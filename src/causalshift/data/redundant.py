@@ -58,7 +58,7 @@ def _twins(
 
 
 def _correlations(arrays: list[Floats], ranges: Floats) -> Floats:
-    """Block by block and scaled to [0, 1], so that nothing large is copied and nothing overflows."""
+    """In blocks and scaled to [0, 1], so that nothing large is copied and nothing overflows."""
     low, high = ranges.T[:, :, None] / 2
     rows, step = len(arrays[0]), _BLOCK_CELLS // len(arrays)
     sums, products = np.zeros(len(arrays)), np.zeros((len(arrays), len(arrays)))

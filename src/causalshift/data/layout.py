@@ -1,0 +1,82 @@
+"""Where the table lies in the cells of a text file or a sheet."""
+
+from collections import Counter
+from collections.abc import Sequence
+from unicodedata import normalize
+
+import pandas as pd
+
+from causalshift.data.numbers import NO_VALUE, in_notation, is_number
+from causalshift.data.request import Request
+from causalshift.errors import InputError
+
+HEAD_ROWS = 100
+
+Row = Sequence[str]
+
+
+def header_row(head: Sequence[Row], request: Request, notes: list[str]) -> int:
+    """Which of the first rows names the columns: the fullest one above the numbers."""
+    rows = {
+        at: {column: cell.strip() for column, cell in enumerate(row) if cell.strip()}
+        for at, row in enumerate(head)
+    }
+    rows = {at: cells for at, cells in rows.items() if cells}
+    if not rows:
+        raise InputError("It is empty. Give a row of column names and a row for each observation.")
+    filled = Counter(column for cells in rows.values() for column in cells)
+    # The first column does not count, as a saved index has no name.
+    used = {column for column, count in filled.items() if count * 2 >= len(rows)} - {min(filled)}
+    numbers = Counter(c for cells in rows.values() for c, cell in cells.items() if is_number(cell))
+    numeric = [column for column, count in numbers.items() if count * 2 > filled[column]]
+
+    above = []
+    for at, cells in rows.items():
+        if not request.all_text and _is_data(cells, numeric, request, first=not above):
+            break
+        above.append(at)
+    if not above:
+        raise InputError(
+            f"Row {min(rows) + 1} holds numbers where the column names should be. Add a row of "
+            "names above it."
+        )
+    header = max(above, key=lambda at: len(used.intersection(rows[at])))
+    if header > above[0]:
+        notes.append(f"The column names were found in row {header + 1}; rows above were skipped.")
+    return header
+
+
+def _is_data(cells: dict[int, str], numeric: list[int], request: Request, first: bool) -> bool:
+    found = [cell for column in numeric if (cell := cells.get(column, "")) not in NO_VALUE]
+    if len(found) * 2 <= len(numeric) or not all(map(is_number, found)):
+        return False
+    # An array saved by pandas has the names 0, 1, 2 and so on.
+    counts = found == [str(at) for at in range(len(found))]
+    return not (first and (counts or any(map(request.is_label, cells.values()))))
+
+
+def column_names(header: Row) -> list[str]:
+    return [normalize("NFC", cell.strip()) or f"Unnamed: {at}" for at, cell in enumerate(header)]
+
+
+def tidy(body: pd.DataFrame, header: Row, request: Request, decimal: str | None) -> pd.DataFrame:
+    """The cells below the header, less empty rows and columns, in the file's own notation."""
+    names, columns = [], []
+    for name, cell, (_, column) in zip(column_names(header), header, body.items(), strict=True):
+        if column.dtype.kind == "O":
+            column = _trimmed(column)
+            if decimal and not request.is_label(name):
+                column = in_notation(column, decimal)
+        if cell.strip() or column.notna().any():
+            names.append(name)
+            columns.append(column)
+    frame = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(names, axis=1)
+    return frame.dropna(how="all") if all(column.hasnans for column in columns) else frame
+
+
+def _trimmed(column: pd.Series) -> pd.Series:
+    """Text without the spaces around it and with accents composed; missing where none is left."""
+    codes, cells = pd.factorize(column)
+    cleaned = [normalize("NFC", c.strip()) or None if isinstance(c, str) else c for c in cells]
+    values = pd.Series([*cleaned, None], dtype=column.dtype).take(codes)
+    return values.set_axis(column.index)
