@@ -19,7 +19,8 @@ from causalshift.arrays import Floats, Parents
 from causalshift.codes.contract import GroupCost
 from causalshift.codes.published_marginal import Marginal
 from causalshift.data.table import Table
-from causalshift.errors import InputError, unknown
+from causalshift.errors import InputError
+from causalshift.graphs.names import Positions
 
 BIT = math.log(2)
 CONDITION = 1e13  # the most for trace(K)/σ²: beyond it, rounding error would pass for signal
@@ -77,12 +78,10 @@ class KernelCode(ABC):
         contexts: Iterable[Hashable] | None = None,
     ) -> Terms:
         """The parts of the score of one mechanism for these contexts (all, by default), by name."""
-        table = self.table
-        (child,) = _positions("variable", [variable], table.variables)
-        causes = _positions("variable", parents, table.variables)
-        group = _positions(
-            "context", table.contexts if contexts is None else contexts, table.contexts
-        )
+        column = Positions("variable", self.table.variables)
+        place = Positions("context", self.table.contexts)
+        child, causes = column(variable), tuple(sorted(set(map(column, parents))))
+        group = tuple(sorted(set(map(place, place.known if contexts is None else contexts))))
         if child in causes or not group:
             raise InputError(f"Give at least one context, and parents other than {variable!r}.")
         return _Family(self, child, causes).terms(group)
@@ -166,11 +165,3 @@ def standardise(values: Floats) -> Floats:
 def rounding_variance(column: Floats) -> float:
     """The least noise that a column's resolution can show, so that ties earn no unbounded bits."""
     return float(np.median(np.diff(np.unique(column)))) ** 2 / 12
-
-
-def _positions(kind: str, names: Iterable[Hashable], known: tuple[Hashable, ...]) -> Parents:
-    wanted = list(names)
-    for name in wanted:
-        if name not in known:
-            raise unknown(kind, name, known)
-    return tuple(sorted({known.index(name) for name in wanted}))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from causalshift.arrays import Bools, Floats, Ints
 from causalshift.errors import InputError, listed, unknown
-from causalshift.graphs.dags import is_acyclic
+from causalshift.graphs.files import as_graph, refuse_cycle
 from causalshift.simulation.equations import INTERVENTIONS, MODELS, Equations
 from causalshift.simulation.random_graphs import random_dag
 from causalshift.simulation.sergio import expression
@@ -108,20 +108,13 @@ def _kinds(intervention: str) -> tuple[str, ...]:
 
 
 def _given(graph: Any) -> tuple[Bools, list[Hashable]]:
-    from causalshift.graphs.files import as_graph
-
     network = as_graph(graph)
     if CONTEXT in network:
         raise InputError(f"The name {CONTEXT!r} is taken by the context column. Rename that node.")
-    dag = nx.to_numpy_array(network, weight=None).astype(bool)
-    if len(dag) < 2:
+    if len(network) < 2:
         raise InputError("The graph has fewer than two nodes. Give one with at least two.")
-    if not is_acyclic(dag):
-        cycle = listed(edge[0] for edge in nx.find_cycle(network))
-        raise InputError(
-            f"The graph has a cycle or an undirected edge, through {cycle}. Give a DAG."
-        )
-    return dag, list(network)
+    refuse_cycle(network, "The graph has")
+    return nx.to_numpy_array(network).astype(bool), list(network)
 
 
 def _targets(

@@ -1,0 +1,35 @@
+"""A problem as files: its data, and its truth in the layout of a saved result."""
+
+import json
+
+from causalshift.errors import InputError, listed
+from causalshift.graphs.names import spellings
+from causalshift.graphs.records import FORMAT
+from causalshift.simulation.problems import Problem
+
+
+def data_csv(problem: Problem) -> str:
+    # A spreadsheet would run such a header, and to guard it would change the variable's name.
+    names = spellings(problem.graph).values()
+    if formulas := [name for name in names if name.lstrip().startswith(tuple("=+-@"))]:
+        raise InputError(
+            f"A spreadsheet would take {listed(formulas)} for a formula. "
+            "Write the data to a file that ends in .parquet, or rename these nodes."
+        )
+    return problem.data.rename(columns=spellings(problem.graph)).to_csv(index=False)
+
+
+def data_parquet(problem: Problem) -> bytes:
+    return problem.data.rename(columns=spellings(problem.graph)).to_parquet(index=False)
+
+
+def truth_json(problem: Problem) -> str:
+    """Whatever reads a graph from a saved result reads this too."""
+    text = spellings(problem.graph)
+    record = {
+        "format": FORMAT,
+        "variables": list(text.values()),
+        "edges": [{"cause": text[a], "effect": text[b]} for a, b in problem.graph.edges],
+        "partitions": {text[name]: groups for name, groups in problem.partitions.items()},
+    }
+    return json.dumps(record, indent=1) + "\n"
