@@ -1,0 +1,38 @@
+"""Minimal Changes (Ghassami et al. 2018), for linear mechanisms."""
+
+from dataclasses import dataclass
+
+from causalshift.arrays import Floats
+from causalshift.independence.coefficients import Coefficients
+from causalshift.independence.columns import without_outliers
+from causalshift.methods.contract import Finding, Question
+from causalshift.methods.pooled_pc import starting_class
+from causalshift.methods.shifts import Shifts, check_alpha, fewest_shifts
+from causalshift.runtime.run import Run
+
+
+@dataclass(frozen=True)
+class MinimalChanges:
+    """The graph of a class with the fewest slopes, intercepts and noise variances that differ.
+
+    alpha: a parameter differs between two contexts if its p-value is at most alpha / variables.
+    """
+
+    alpha: float = 0.05
+
+    def __post_init__(self) -> None:
+        check_alpha(self.alpha)
+
+    @property
+    def name(self) -> str:
+        return "mc"
+
+    def fit(self, question: Question, run: Run) -> Finding:
+        pdag, unsure, start_notes = starting_class(question, run, alpha=self.alpha)
+        table, notes = without_outliers(question.table)
+
+        def count(p_values: Floats) -> float:
+            return (p_values <= self.alpha / len(pdag)).sum()
+
+        shifts = Shifts(Coefficients(table), question, self.alpha, run)
+        return fewest_shifts(shifts, count, question, pdag, unsure, [*notes, *start_notes])

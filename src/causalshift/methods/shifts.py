@@ -1,0 +1,156 @@
+"""Choosing, within a class, the graph under which the fewest mechanisms differ across contexts."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from causalshift.arrays import Bools, Family, Floats, Ints, Parents
+from causalshift.errors import InputError, listed
+from causalshift.graphs.dags import edges, families, propagate
+from causalshift.independence.contract import Invariance
+from causalshift.methods.contract import Finding, Question
+from causalshift.runtime.run import Run
+from causalshift.search.evidence import cost_of_dropping
+from causalshift.search.scores import Scores
+from causalshift.search.within import orient
+
+Count = Callable[[Floats], float]  # the shifts that p-values [aspect, pair] stand for
+
+OUT_OF_TIME = "The time limit cut the tests short; this is the best graph so far."
+_TIE = 1e-9
+
+
+def check_alpha(alpha: float) -> None:
+    if not (isinstance(alpha, int | float) and 0 < alpha < 1):
+        raise InputError(f"`alpha` is {alpha!r}. Give a level between 0 and 1, such as 0.05.")
+
+
+class Shifts:
+    """The p-values of a test of invariance, by family, each computed once."""
+
+    def __init__(self, test: Invariance, question: Question, alpha: float, run: Run) -> None:
+        self.test, self.run = test, run
+        self.names, self.targets = question.table.variables, question.constraints.targets
+        self.pairs = np.triu_indices(len(question.table.contexts), 1)
+        # At this level, all the tests of one graph together raise a false alarm with chance alpha.
+        self.strict = alpha / (len(self.names) * max(len(self.pairs[0]), 1))
+        self.known: dict[Family, Floats] = {}
+        self.cut_short = False
+
+    def fetch(self, wanted: Iterable[Family], stage: str) -> None:
+        new = sorted(set(wanted) - self.known.keys())
+        answers = self.run.map_in_time(stage, _test, self.test, new) if new else []
+        self.known.update(zip(new, answers, strict=False))
+        self.cut_short |= len(answers) < len(new)
+
+    def __getitem__(self, family: Family) -> Floats:
+        if family not in self.known:
+            self.fetch([family], "Testing mechanisms")
+        if family not in self.known:
+            return np.full((1, *self.targets.shape[1:] * 2), np.nan)
+        return self.known[family]
+
+    def scores(self, count: Count, among: Bools | None = None) -> Scores:
+        """Over all pairs of contexts, or some. A pair with a known target is one shift, always."""
+        first, second = self.pairs if among is None else (side[among] for side in self.pairs)
+        told = self.targets[:, first] | self.targets[:, second]
+
+        def score(child: int, parents: Parents) -> float:
+            tested = self[child, parents][:, first, second]
+            return float(count(tested[:, ~told[child]]) + np.count_nonzero(told[child]))
+
+        return _Fetching(self, score)
+
+    def always_tested(self) -> Bools:
+        """The pairs of contexts for which no test failed, whatever the family."""
+        found = (np.isnan(p_values).any(axis=0)[self.pairs] for p_values in self.known.values())
+        return ~np.logical_or.reduce([np.zeros(len(self.pairs[0]), bool), *found])
+
+    def p_values(self, dag: Bools) -> Floats:
+        """[variable, context, context]; of several aspects, the least, by Bonferroni."""
+        self.fetch(families(dag), "Testing mechanisms")
+        each = (self[family] for family in families(dag))
+        p_values = np.minimum([len(found) * found.min(axis=0) for found in each], 1)
+        return np.where(np.eye(p_values.shape[1], dtype=bool), 1.0, p_values)
+
+    def groups(self, p_values: Floats) -> Ints:
+        labels = np.array([partition(each, self.strict) for each in p_values])
+        return np.where(self.targets, labels.shape[1] + np.arange(labels.shape[1]), labels)
+
+    def notes(self) -> tuple[str, ...]:
+        notes = [OUT_OF_TIME] if self.cut_short else []
+        failed = {child for (child, _), found in self.known.items() if np.isnan(found).any()}
+        if failed:
+            notes.append(
+                f"Some pairs of contexts could not be compared for "
+                f"{listed(self.names[child] for child in sorted(failed))}: they have too few rows, "
+                "or the candidate parents determine the variable or the context. Those p-values "
+                "are NaN; they report no change and decide no edge."
+            )
+        return tuple(notes)
+
+
+class _Fetching(Scores):
+    """Sends the tests to the workers, so that their p-values come back and not only a score."""
+
+    def __init__(self, shifts: Shifts, score: Callable[[int, Parents], float]) -> None:
+        super().__init__(score, len(shifts.names), Run())
+        self.shifts = shifts
+
+    def prepare(self, wanted: Iterable[Family], stage: str = "Scoring") -> int:
+        wanted = set(wanted)
+        self.shifts.fetch(wanted, stage)
+        self.cut_short |= self.shifts.cut_short
+        return super().prepare(wanted & self.shifts.known.keys())
+
+
+def _test(test: Invariance, family: Family) -> Floats:
+    return test.shifts(*family)
+
+
+def partition(p_values: Floats, level: float) -> Ints:
+    """Join groups, the most alike first, while fewer than half of their pairs differ."""
+    differs = p_values <= level
+    if not differs.any():
+        return np.zeros(len(p_values), np.int64)
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    distance = differs + 1e-6 * (1 - np.nan_to_num(p_values))  # p-values only break ties
+    tree = linkage(distance[np.triu_indices(len(p_values), 1)], "average")
+    return fcluster(tree, 0.5, "distance").astype(np.int64) - 1
+
+
+def fewest_shifts(
+    shifts: Shifts, count: Count, question: Question, pdag: Bools, unsure: Bools, notes: list[str]
+) -> Finding:
+    """The best extension of `pdag`. Edges in `unsure` stay undecided whatever the shifts say."""
+    scores, pdag = shifts.scores(count), propagate(pdag)
+    dag, score, margin = orient(scores, pdag)
+    decided = dag & (margin.T > _TIE) & ~unsure
+    if (decided & pdag.T).any():
+        # Chance alone separates the scores of two graphs, so a clear shift must do so too.
+        clear = shifts.scores(lambda p: (p <= shifts.strict).sum(), shifts.always_tested())
+        decided &= orient(clear, pdag).margin.T > _TIE
+    p_values = shifts.p_values(dag)
+    presence = cost_of_dropping(scores, dag)
+    return Finding(
+        dag=dag,
+        groups=shifts.groups(p_values),
+        score=score,
+        unit="shifts",
+        presence=presence,
+        direction=margin.T,
+        decided=decided,
+        rests_on=grounds(decided, pdag, question),
+        p_values=p_values,
+        notes=(*notes, *shifts.notes()),
+    )
+
+
+def grounds(decided: Bools, pdag: Bools, question: Question) -> dict[tuple[int, int], str]:
+    """What each decided direction rests on. `pdag` is the class before changes are heard."""
+    told = question.constraints.required | ~question.constraints.allowed.T
+    return {
+        edge: "knowledge" if told[edge] else "changes" if pdag.T[edge] else "structure"
+        for edge in edges(decided)
+    }
