@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -70,7 +71,7 @@ def _separator(lines: list[str]) -> str:
     return dialect.delimiter or ","
 
 
-def _as_wide_as(rows: list[Row], header: Row) -> Row:
+def _as_wide_as(rows: Sequence[Row], header: Row) -> Row:
     """The header, with a blank for a separator that ends each row or for R's row names."""
     if not rows or any(len(row) != len(header) + 1 for row in rows):
         return header

@@ -35,7 +35,7 @@ def gather(data: Any, request: Request, notes: list[str]) -> Gathered:
             raise InputError(f"{where} no rows. Give a row for each observation.")
     sizes = {label: len(frame) for label, frame in parts.items()}
     if len(parts) == 1:
-        return Gathered(*parts.values(), sizes)
+        return Gathered(next(iter(parts.values())), sizes)
     return Gathered(_stack(_respell(parts, notes), request), sizes)
 
 

@@ -30,7 +30,7 @@ def header_row(head: Sequence[Row], request: Request, notes: list[str]) -> int:
     numbers = Counter(c for cells in rows.values() for c, cell in cells.items() if is_number(cell))
     numeric = [column for column, count in numbers.items() if count * 2 > filled[column]]
 
-    above = []
+    above: list[int] = []
     for at, cells in rows.items():
         if not request.all_text and _is_data(cells, numeric, request, first=not above):
             break

@@ -35,6 +35,12 @@ def _sorted(keys: Sequence[np.ndarray], rows: Ints) -> tuple[Ints, Bools]:
     return rows, same
 
 
+def in_time_order(time: Floats, keys: Sequence[Floats], codes: Ints) -> list[Ints]:
+    """Each context's rows by time. Rows of one time are mixed: sorted, they would seem to drift."""
+    mixed = [np.random.default_rng(0).permutation(rows) for rows, _ in sort_rows(keys, codes)]
+    return [rows[np.argsort(time[rows], kind="stable")] for rows in mixed]
+
+
 def sort_contexts(
     keys: Sequence[Floats], rows: Sequence[Ints], labels: Sequence[Hashable]
 ) -> list[int]:

@@ -18,7 +18,7 @@ from causalshift.data.contexts import (
 from causalshift.data.gather import gather
 from causalshift.data.missing import POLICIES, complete_rows
 from causalshift.data.names import as_list, find, plain
-from causalshift.data.order import sort_contexts, sort_rows
+from causalshift.data.order import in_time_order, sort_contexts, sort_rows
 from causalshift.data.redundant import informative
 from causalshift.data.repeats import without_copies
 from causalshift.data.request import Request
@@ -94,8 +94,8 @@ def _prepare(
         check_contexts(contexts, sources)
     usable = informative(variables, notes)
     if timing:
-        keys = [*timing.values(), *usable.values(), *nuisance.values()]
-        kept, usable = thin(usable, [rows for rows, _ in sort_rows(keys, contexts.codes)], notes)
+        keys = [*usable.values(), *nuisance.values()]
+        kept, usable = thin(usable, in_time_order(timing[time], keys, contexts.codes), notes)
         nuisance, contexts = _take(nuisance, kept), Contexts(contexts.codes[kept], contexts.labels)
         usable = informative(usable, notes)
 

@@ -8,6 +8,7 @@ from causalshift.arrays import Bools, Floats, Ints
 
 _FEWEST_TO_JUDGE = 8  # distinct rows; fewer look like the levels of a discrete table
 _FEWEST_FOR_MULTIPLE = 20  # distinct rows; all their counts are even with a chance of 2^-20
+_STUCK = 10  # times the usual count: too often for one rare row, even if no other repeats
 _RARE = 0.25  # expected number of chance ties, below which a row counts as rare
 
 
@@ -26,6 +27,7 @@ def without_copies(columns: Sequence[Floats], rows: Ints, same: Bools) -> Ints:
     expected = ties[rare].sum()
     if np.count_nonzero(counts[rare] > 1) > 2 * expected + 3 * np.sqrt(expected):
         counts[rare] = 1
+    counts[rare & (counts > _STUCK * np.median(counts))] = 1
     return np.repeat(distinct, counts)
 
 
@@ -37,11 +39,13 @@ def _chance_ties(columns: Sequence[Floats], distinct: Ints) -> Floats:
     """
     surprise = np.empty((len(distinct), len(columns)), np.float32)
     for at, column in enumerate(columns):
-        _, level, counts = np.unique(column[distinct], return_inverse=True, return_counts=True)
-        # A value seen once is as likely to recur as the column's values are to be shared.
+        values, level, counts = np.unique(column[distinct], return_inverse=True, return_counts=True)
+        # A value seen once recurs as often as values are shared, or lie side by side on a grid.
+        gaps = np.diff(values / 2, append=np.inf)
+        on_grid = np.mean(gaps <= 1.5 * gaps.min())
         shared = (counts[counts > 1].sum() + 1) / (len(distinct) + 1)
-        share = (counts - 1 + shared) / len(distinct)
-        share[[0, -1]] = 1  # any number of rows may lie on a floor or a ceiling
+        share = (counts - 1 + max(shared, on_grid)) / len(distinct)
+        share[[0, -1]] = share[values == 0] = 1  # any number may lie on a floor, a ceiling or zero
         surprise[:, at] = np.log(share)[level]
     surprise.sort(axis=1)
     weights = 1 / np.arange(1, len(columns) + 1, dtype=np.float32)

@@ -19,7 +19,9 @@ def read_workbook(path: Path, request: Request, notes: list[str]) -> dict[str, p
         with CalamineWorkbook.from_path(path) as book:
             visible = {s.name: s.visible == SheetVisibleEnum.Visible for s in book.sheets_metadata}
             grids = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in visible
             }
     except CalamineError as error:

@@ -1,0 +1,102 @@
+"""Cutting a series into contexts, and thinning it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+from causalshift import InputError
+from causalshift.data.prepare import prepare
+
+ROWS = 900
+HOURS = pd.date_range("2024-01-01", periods=ROWS, freq="h")
+
+
+def noise(seed=0, rows=ROWS):
+    return np.random.default_rng(seed).normal(size=(rows, 3))
+
+
+def series(values, clock=None):
+    return pd.DataFrame(values).assign(t=np.arange(len(values)) if clock is None else clock)
+
+
+@pytest.mark.parametrize(
+    ("clock", "split"),
+    [
+        (np.arange(ROWS), [700, 240]),
+        (np.arange(ROWS) / 10, ["24", "70.0"]),
+        (HOURS, [HOURS[240], HOURS[700]]),
+        (HOURS.tz_localize("Asia/Tokyo"), ["2024-01-11", "2024-01-30 04:00"]),
+        (HOURS.astype(str), ["2024-01-11", "2024-01-30T04:00"]),
+        (HOURS - HOURS[0], ["240h", "700h"]),
+    ],
+)
+def test_split(clock, split):
+    table = prepare(series(noise(), clock), time="t", split=split)
+    sizes = dict(zip(table.contexts, table.sizes, strict=True))
+    assert [sizes[label] for label in table.given_contexts] == [240, 460, 200]
+
+
+def test_periods_are_named_and_crossed_with_the_context():
+    frame = series(noise()).assign(site=np.resize(["p", "q"], ROWS))
+    table = prepare(frame, time="t", split=300, context="site")
+    assert set(table.contexts) == {(s, p) for s in "pq" for p in ("before 300", "from 300")}
+
+
+@pytest.mark.parametrize(
+    ("clock", "options", "message"),
+    [
+        (None, {"split": 5}, "Name that column"),
+        (None, {"time": "t", "split": 5000}, "no rows in the period 'from 5000'"),
+        (HOURS, {"time": "t", "split": "01/02/2024"}, "Cannot cut"),
+        (HOURS.strftime("%d/%m/%Y"), {"time": "t"}, "without guessing"),
+    ],
+)
+def test_bad_times(clock, options, message):
+    with pytest.raises(InputError, match=message):
+        prepare(series(noise(), clock), **options)
+
+
+def test_independent_rows_lose_nothing():
+    for seed in range(30):
+        values = noise(seed) * [1, 1, 0] + (noise(seed + 100) > 1) * [0, 0, 1]
+        table = prepare(series(values), time="t", split=[20, 500])
+        assert (len(table.values), table.notes) == (ROWS, ())
+
+
+def test_rows_that_share_a_time_lose_nothing():
+    assert len(prepare(series(noise(), np.arange(ROWS) // 100), time="t").values) == ROWS
+
+
+@pytest.mark.parametrize("memory", [0.8, -0.8])
+def test_thinning_follows_the_autocorrelation(memory):
+    table = prepare(series(lfilter([1], [1, -memory], noise(rows=20000), axis=0)), time="t")
+    assert 20000 / len(table.values) == pytest.approx(np.log(0.1) / np.log(0.8), rel=0.3)
+    assert "Neighbouring rows" in table.notes[0]
+
+
+def test_held_values_count_once():
+    values = np.column_stack([np.repeat(noise(rows=90)[:, :2], 10, axis=0), noise(1)[:, 0]])
+    table = prepare(series(values), time="t")
+    assert 60 <= len(np.unique(table.values[:, 0])) <= len(table.values) <= 100
+
+
+def test_random_walks_keep_few_rows_and_no_difference_of_level():
+    table = prepare(series(noise().cumsum(axis=0)), time="t", split=[300, 600])
+    assert table.sizes.max() <= 8
+    levels = [table.values[table.rows(at)].mean(axis=0) for at in range(3)]
+    assert np.allclose(levels, levels[0])
+
+
+def test_a_jump_beyond_the_drift_stays():
+    values = noise().cumsum(axis=0)
+    values[600:, 0] += 1000
+    table = prepare(series(values), time="t", split=[300, 600])
+    assert np.ptp(table.values[:, 0]) > 900
+
+
+def test_row_order_means_nothing():
+    frame = series(noise().cumsum(axis=0), np.arange(ROWS) // 2)
+    shuffled = frame.sample(frac=1, random_state=0)
+    assert np.array_equal(prepare(frame, time="t").values, prepare(shuffled, time="t").values)
+    assert len(prepare(frame, exclude="t").values) == ROWS
