@@ -24,7 +24,8 @@ from causalshift.graphs.names import Positions
 
 BIT = math.log(2)
 CONDITION = 1e13  # the most for trace(K)/σ²: beyond it, rounding error would pass for signal
-OCTAVES = (-4, 16)  # the range of length scales, in powers of two of the inputs' spread
+SHORTEST, LONGEST = -4, 16  # length scales, in octaves above the inputs' spread
+WORTH = 0.1  # nats that another step of the length scale must save
 
 Grams = Callable[[tuple[int, ...], float], Floats]  # contexts, length scale -> Gram of [Φ y]
 
@@ -49,7 +50,7 @@ class Terms:
 class KernelCode(ABC):
     """Holds only arrays that never change, so it can be pickled and shared between threads."""
 
-    finest_step: float  # of the search over length scales, in octaves
+    step: float  # of the search over length scales, in octaves
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -95,7 +96,7 @@ class _Family:
         self.code, self.inputs, self.grams = code, len(inputs), code.grams(child, inputs)
         self.least_noise, self.sizes = code.least_noise[child], code.table.sizes.tolist()
         reach = np.abs(code.columns[:, inputs]).max(initial=1)
-        self.scan = range(0, min(math.ceil(math.log2(reach)) + 2, OCTAVES[1]) + 1, 2)
+        self.scan = range(0, min(math.ceil(math.log2(reach)) + 2, LONGEST) + 1, 2)
         self.fitted: dict[tuple[int, ...], tuple[float, float, float]] = {}
 
     def cost(self, group: tuple[int, ...]) -> float:
@@ -129,15 +130,10 @@ class _Family:
         if len(group) == 1:
             best: float = min(self.scan, key=cost)
         else:
-            best = round(sorted(self._fit((context,))[1] for context in group)[len(group) // 2])
-        step = 1.0
-        while step >= self.code.finest_step:
-            for move in (step, -step):
-                while (
-                    OCTAVES[0] <= best + move <= OCTAVES[1] and cost(best + move) < cost(best) - 0.1
-                ):
-                    best += move
-            step /= 2
+            best = sorted(self._fit((context,))[1] for context in group)[len(group) // 2]
+        for move in (self.code.step, -self.code.step):
+            while SHORTEST <= best + move <= LONGEST and cost(best + move) < cost(best) - WORTH:
+                best += move
         return best
 
     def _length(self, octave: float) -> float:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from scipy.linalg import lapack
 
 from causalshift.arrays import Floats
 from causalshift.codes.published import Grams, KernelCode
@@ -20,7 +21,7 @@ class ExactGP(KernelCode):
     that every code is built by the same call.
     """
 
-    finest_step = 0.5
+    step = 0.5
 
     def __init__(self, table: Table, seed: int = 0) -> None:
         rows = len(table.values)
@@ -43,7 +44,7 @@ class ExactGP(KernelCode):
             rows = np.isin(context_of_row, group)
             features = factor(length)[rows]
             if features.shape[1] > len(features):
-                features = np.linalg.qr(features.T, mode="r").T  # the same kernel, square
+                features = _narrowed(features)
             design = np.hstack([features, rest[rows]])
             return design.T @ design
 
@@ -62,3 +63,9 @@ def kernel_factor(values: Floats, length: float) -> Floats:
         unexplained[pivot] = 0
         rank += 1
     return factor[:rank].T.copy()
+
+
+def _narrowed(features: Floats) -> Floats:
+    """Features with the same kernel matrix, and no more columns than rows."""
+    factor, order, rank, _ = lapack.dpstrf(features @ features.T, ROUNDING, lower=True)
+    return np.tril(factor)[np.argsort(order), :rank]

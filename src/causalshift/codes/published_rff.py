@@ -18,7 +18,7 @@ class RandomFeatures(KernelCode):
     Each context's rows are reduced to one Gram matrix, so pooling a group is a sum.
     """
 
-    finest_step = 1.0
+    step = 1.0
 
     def __init__(self, table: Table, seed: int = 0, features: int = 64) -> None:
         if features < 2 or features % 2:

@@ -21,7 +21,7 @@ def integer_programme(cost: Cost, contexts: Sequence[int], alpha: float = 0.05) 
     """Eq. 13: the partition with the least sum of gains within its groups.
 
     By the no-hypercompression inequality, two mechanisms beat a true single one by k bits with
-    probability at most 2^−k. So only what a gain has beyond −log₂ α counts for keeping a pair apart.
+    probability at most 2^−k. So only the gain beyond −log₂ α counts for keeping a pair apart.
     """
     if not 0 < alpha <= 1:
         raise InputError(f"alpha is a significance level, above 0 and at most 1, not {alpha}.")
