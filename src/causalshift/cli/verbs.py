@@ -36,7 +36,7 @@ def command(verb: str) -> Callable[..., None]:
     def run(
         *,
         data: Annotated[
-            list[Path], Argument(metavar="DATA...", help="One table, or a file for each context.")
+            list[Path], Argument(metavar="DATA", help="One table, or a file for each context.")
         ],
         graph: Annotated[
             Path | None,
@@ -95,8 +95,6 @@ def command(verb: str) -> Callable[..., None]:
         ] = False,
         full: Full = False,
     ) -> None:
-        if verb != "discover" and graph is None:
-            raise InputError(f"{verb} needs a graph. Give it with --graph FILE.")
         _check_outputs([out, report], [*data, graph, knowledge])
         lists = {
             "context": context,
@@ -127,11 +125,13 @@ def command(verb: str) -> Callable[..., None]:
             result.save(out)
         present(result, report, as_json=as_json, full=full)
 
+    # Typer reads the signature: discover has no --graph, and the others require it.
+    flags = dict(inspect.signature(run).parameters)
     if verb == "discover":
-        signature = inspect.signature(run)
-        flags = [each for each in signature.parameters.values() if each.name != "graph"]
-        run.__signature__ = signature.replace(parameters=flags)  # type: ignore[attr-defined]
-        del run.__annotations__["graph"]
+        del flags["graph"], run.__annotations__["graph"]
+    else:
+        flags["graph"] = flags["graph"].replace(default=inspect.Parameter.empty)
+    run.__signature__ = inspect.Signature(list(flags.values()))  # type: ignore[attr-defined]
     return run
 
 

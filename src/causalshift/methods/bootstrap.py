@@ -1,39 +1,46 @@
-"""How often a finding comes back when the rows are drawn anew."""
+"""How often a finding comes back from half of the rows.
+
+Rows are drawn without replacement: a flexible fit takes a repeated row for evidence, and finds
+edges that are not there. The mean of such a half varies as much as that of a bootstrap sample.
+"""
 
 import time
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from causalshift.arrays import Bools, Floats, Ints
+from causalshift.arrays import Floats, Ints
+from causalshift.data.limits import MIN_CONTEXT_ROWS
+from causalshift.data.table import Table
 from causalshift.methods.contract import Method, Question
 from causalshift.runtime.run import Run
 
 
 @dataclass(frozen=True, eq=False)
 class Resamples:
-    """What each finished resample found. Shares are of these resamples."""
+    """What the finished resamples found. Shares are of these resamples."""
 
-    dags: Bools  # [resample, cause, effect]
+    edges: Ints  # [cause, effect]: how many had the edge
     groups: Ints  # [resample, variable, context]
 
     def __len__(self) -> int:
-        return len(self.dags)
+        return len(self.groups)
 
     def direction(self, cause: int, effect: int) -> float:
-        return float(self.dags[:, cause, effect].mean())
+        return int(self.edges[cause, effect]) / len(self)
 
     def presence(self, cause: int, effect: int) -> float:
-        return float((self.dags[:, cause, effect] | self.dags[:, effect, cause]).mean())
+        return int(self.edges[cause, effect] + self.edges[effect, cause]) / len(self)
 
     def apart(self, variable: int, context: int, others: list[int]) -> float:
-        """The share in which the context's mechanism differs from that of one of the others."""
+        """The share in which the context is not in another's group, averaged over the others."""
         groups = self.groups[:, variable]
         return float((groups[:, [context]] != groups[:, others]).mean())
 
     def same_partition(self, groups: Ints) -> Floats:
         """By variable."""
-        return np.mean([(_leaders(each) == _leaders(groups)).all(1) for each in self.groups], 0)
+        leaders = _leaders(groups)
+        return np.mean([(_leaders(each) == leaders).all(axis=1) for each in self.groups], axis=0)
 
 
 def resample(method: Method, question: Question, count: int, run: Run) -> Resamples:
@@ -42,22 +49,45 @@ def resample(method: Method, question: Question, count: int, run: Run) -> Resamp
     stop_at = time.time() + run.deadline - time.monotonic()
     found = run.map("Resampling", _refit, (method, question, run.seed, stop_at), range(count))
     finished = [each for each in found if each is not None]
-    return Resamples(
-        dags=np.array([dag for dag, _ in finished]),
-        groups=np.array([groups for _, groups in finished]),
+    edges = np.zeros(question.constraints.allowed.shape, np.int64)
+    for pairs, _ in finished:
+        edges[tuple(pairs.T)] += 1
+    return Resamples(edges, np.array([groups for _, groups in finished]))
+
+
+def subset(table: Table, rows: Ints) -> Table:
+    """The table of these rows, which ascend."""
+    covariates = table.covariates[rows]
+    return replace(
+        table,
+        values=table.values[rows],
+        bounds=np.searchsorted(rows, table.bounds),
+        covariates=covariates[:, np.ptp(covariates, axis=0) > 0],
     )
 
 
-def _refit(shared: tuple[Method, Question, int, float], number: int) -> tuple[Bools, Ints] | None:
+def _refit(shared: tuple[Method, Question, int, float], number: int) -> tuple[Ints, Ints] | None:
     method, question, seed, stop_at = shared
     run = Run(seed, deadline=time.monotonic() + stop_at - time.time())
     if run.out_of_time():
         return None
-    table = question.table.resample(np.random.default_rng([seed, number]))
+    table = _half(question.table, np.random.default_rng([seed, number]))
     finding = method.fit(replace(question, table=table), run)
-    return None if run.out_of_time() else (finding.dag, finding.groups)
+    return None if run.out_of_time() else (np.argwhere(finding.dag), finding.groups)
+
+
+def _half(table: Table, rng: np.random.Generator) -> Table:
+    """Half of each context. A column that would be constant gets back a row in which it differs."""
+    drawn = np.zeros(len(table.values), bool)
+    for start, size in zip(table.bounds[:-1], table.sizes, strict=True):
+        drawn[start + rng.permutation(size)[: max((size + 1) // 2, MIN_CONTEXT_ROWS)]] = True
+    differs = table.values != table.values[drawn.argmax()]
+    for column in np.flatnonzero(~differs[drawn].any(axis=0)):
+        drawn[rng.choice(np.flatnonzero(differs[:, column]))] = True
+    return subset(table, np.flatnonzero(drawn))
 
 
 def _leaders(groups: Ints) -> Ints:
     """Each group is labelled by its first context, so that equal partitions have equal labels."""
-    return (groups[:, :, None] == groups[:, None, :]).argmax(axis=2)
+    uniques = (np.unique(row, return_index=True, return_inverse=True) for row in groups)
+    return np.array([first[group] for _, first, group in uniques])

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from causalshift.data.table import Table
 from causalshift.mechanisms.describe import Description
-from causalshift.methods.bootstrap import Resamples
+from causalshift.methods.bootstrap import Resamples, subset
 from causalshift.methods.contract import Finding, Question
 from causalshift.result.contents import Contents
 from causalshift.result.parts import ChangeRow, EdgeRow, Fits, Partition
@@ -51,14 +50,8 @@ def named(
 
 
 def sample_of(table: Table) -> Table:
-    sizes = np.minimum(table.sizes, SAMPLE_ROWS)
-    rows = np.concatenate(
-        [start + np.arange(size) for start, size in zip(table.bounds[:-1], sizes, strict=True)]
-    )
-    bounds = np.concatenate([[0], sizes.cumsum()])
-    return replace(
-        table, values=table.values[rows], covariates=table.covariates[rows], bounds=bounds
-    )
+    spans = zip(table.bounds[:-1], np.minimum(table.sizes, SAMPLE_ROWS), strict=True)
+    return subset(table, np.concatenate([start + np.arange(size) for start, size in spans]))
 
 
 def _edges(

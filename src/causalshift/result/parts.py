@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from causalshift.arrays import Floats
-from causalshift.errors import InputError
+from causalshift.errors import InputError, listed
 from causalshift.graphs.names import Positions
 from causalshift.mechanisms.mechanism import Mechanism
 
@@ -92,9 +92,11 @@ class Fits:
         return mechanism, [self.variables[parent] for parent in mechanism.parents]
 
     def _context(self, context: Hashable) -> int:
-        if context is None and len(self.contexts) == 1:
-            return 0
-        return Positions("context", self.contexts)(context)
+        if context is not None:
+            return Positions("context", self.contexts)(context)
+        if len(self.contexts) > 1:
+            raise InputError(f"Say which context is meant: one of {listed(self.contexts)}.")
+        return 0
 
 
 def _parent_frame(parents: Any) -> pd.DataFrame:

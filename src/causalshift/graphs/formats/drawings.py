@@ -5,9 +5,13 @@ from collections.abc import Iterator
 
 import networkx as nx
 
+from causalshift.errors import InputError
+
 
 def to_dagitty(graph: nx.DiGraph) -> str:
     def quoted(name: str) -> str:
+        if name in ("graph", "node") or name.endswith("\\") or not name.isprintable():
+            raise InputError(f"dagitty cannot read the name {name!r}. Rename it, or choose DOT.")
         return '"' + name.replace('"', '\\"') + '"'
 
     edges = list(drawn_edges(graph))

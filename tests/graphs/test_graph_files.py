@@ -1,0 +1,161 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from odd_names import ODD, WORSE, distinct, seeded, texts
+
+from causalshift import InputError
+from causalshift.graphs import formats
+from causalshift.graphs.files import as_graph
+
+SUFFIXES = {"csv": "csv", "adjacency": "csv", "dot": "dot", "graphml": "graphml", "gml": "gml"}
+PATH = nx.path_graph(ODD + WORSE, nx.DiGraph)
+
+
+@st.composite
+def graphs(draw):
+    names = draw(distinct(texts))
+    graph = nx.empty_graph(names, nx.DiGraph)
+    pairs = [(a, b) for a in names for b in names if a != b]
+    graph.add_edges_from(draw(st.lists(st.sampled_from(pairs), max_size=6)))
+    return graph
+
+
+def read(folder, name, text):
+    (folder / name).write_bytes(text.encode())
+    return as_graph(folder / name)
+
+
+@pytest.mark.parametrize("to", SUFFIXES)
+@seeded
+@given(graph=graphs() | st.just(PATH))
+def test_a_graph_comes_back_from_its_file(tmp_path_factory, to, graph):
+    back = read(tmp_path_factory.getbasetemp(), f"g.{SUFFIXES[to]}", formats.write(graph, to))
+    assert set(back.edges) == set(graph.edges)
+    assert to == "csv" or list(back) == list(graph)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        [("a", "b"), ("b", "c")],
+        {("a", "b"), ("b", "c")},
+        iter([["a", "b"], ["b", "c"]]),
+        np.array([["a", "b"], ["b", "c"]]),
+        nx.MultiDiGraph([("a", "b"), ("a", "b"), ("b", "c")]),
+        pd.DataFrame({"effect": ["b", "c"], "cause": ["a", "b"], "weight": [2, 3]}),
+        pd.DataFrame([[0, 0, -0.5], [0, 1, 0], [0, 0, 0]], list("bac"), list("abc")),
+    ],
+)
+def test_every_form_gives_the_same_graph(graph):
+    assert set(as_graph(graph).edges) == {("a", "b"), ("b", "c")}
+
+
+def test_an_undirected_graph_is_given_both_ways():
+    assert set(as_graph(nx.Graph([(1, 2)])).edges) == {(1, 2), (2, 1)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "edges"),
+    [
+        ("excel.csv", "\ufeffFrom,To\r\na, b\r\n\r\n", "ab"),
+        ("pandas.csv", ",cause,effect\n0,a,b\n", "ab"),
+        ("r.csv", '"","a","b"\n"a",FALSE,TRUE\n"b",FALSE,FALSE\n', "ab"),
+        ("tabs.tsv", "source\ttarget\nb\ta\n", "ba"),
+        ("chain.dot", "digraph G { rankdir=LR; node [shape=box]; a -> b -> c // so\n}", "ab bc"),
+        ("fan.gv", "digraph { a:s -> {b c}; subgraph s { d -> a [dir=back] } }", "ab ac ad"),
+        ("lines.dot", "digraph { a -> b; edge [dir=none]; b -> c }", "ab bc cb"),
+        ("plain.dot", "graph { a -- b }", "ab ba"),
+        ("igraph.gml", 'graph [directed 1 node [id 0 name "a"] node [id 1 name "b"] '
+                       "edge [source 1 target 0]]", "ba"),
+    ],
+)  # fmt: skip
+def test_files_that_other_programs_write(tmp_path, name, text, edges):
+    assert set(read(tmp_path, name, text).edges) == set(map(tuple, edges.split()))
+
+
+def test_the_dot_that_causal_learn_writes(tmp_path):
+    text = """digraph { 0 [label=a]; 1 [label=b]; 2 [label=c];
+        0 -> 1 [arrowhead=none, arrowtail=none, dir=both];
+        1 -> 2 [arrowhead=normal, arrowtail=none, dir=both]; }"""
+    assert set(read(tmp_path, "g.dot", text).edges) == {("a", "b"), ("b", "a"), ("b", "c")}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("g.csv", "", "empty"),
+        ("g.csv", "a,b\nc,d\n", "header cause,effect"),
+        ("g.csv", "cause,effect\na,b\nb\n", "line 3"),
+        ("g.csv", "cause,effect\na,\n", "lacks a name"),
+        ("g.csv", ",a,b\na,0,yes\nb,0,0\n", "'yes' in row 'a', column 'b'"),
+        ("g.dot", "digraph {\n a -> \n", "not valid DOT"),
+        ("g.graphml", "<graphml", "g.graphml"),
+        ("g.gml", "graph [ node", "g.gml"),
+        ("g.json", '{"format": 2}', "newer"),
+        ("g.json", '{"nodes": []}', "not a saved result"),
+        ("g.png", "", "ends in one of"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, capsys, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, text)
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("graph", [None, 3, ["ab"], [("a", "b", "c")], {"a": "b"}, np.eye(2)])
+def test_what_is_no_graph_is_not_guessed_at(graph):
+    with pytest.raises(InputError, match="cause, effect"):
+        as_graph(graph)
+
+
+@pytest.mark.parametrize("to", ["csv", "adjacency"])
+def test_no_cell_is_a_formula(to):
+    graph = nx.path_graph(["=1+1", "+1", "-2+3", "@SUM(A1)", "\t=1"], nx.DiGraph)
+    cells = [cell for row in csv.reader(io.StringIO(formats.write(graph, to))) for cell in row]
+    assert "'=1+1" in cells
+    assert not any(cell.startswith(tuple("=+-@\t")) for cell in cells)
+
+
+def test_names_that_a_file_would_merge_are_refused():
+    with pytest.raises(InputError, match="1 and '1'"):
+        formats.write(nx.DiGraph([(1, "1")]), "dot")
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+def test_graphviz_draws_each_name_as_it_is():
+    source = formats.write(PATH, "dot").encode()
+    drawn = json.loads(subprocess.check_output(["dot", "-Tjson"], input=source))
+    lines = [[op["text"] for op in node["_ldraw_"] if "text" in op] for node in drawn["objects"]]
+    assert ["\n".join(label) for label in lines] == list(PATH)
+    assert [(edge["tail"], edge["head"]) for edge in drawn["edges"]] == [
+        (k, k + 1) for k in range(len(PATH) - 1)
+    ]
+
+
+def test_drawings_mark_undirected_and_undecided_edges():
+    graph = nx.DiGraph([("a", "b", {"decided": False}), ("b", "<c>"), ("<c>", "b")])
+    assert formats.write(graph, "dagitty").split() == (
+        'pdag { "a" "b" "<c>" "a" -> "b" "b" -- "<c>" }'.split()  # noqa: SIM905
+    )
+    assert formats.write(graph, "mermaid").splitlines()[3:] == [
+        '  n2["#60;c#62;"]',
+        "  n0 -.-> n1",
+        "  n1 --- n2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("to", "name"), [("dagitty", "node"), ("dagitty", "a\\"), ("graphml", "\x1b")]
+)
+def test_a_name_that_the_format_cannot_hold_is_refused(to, name):
+    with pytest.raises(InputError, match="Rename it"):
+        formats.write(nx.DiGraph([(name, "b")]), to)
