@@ -64,9 +64,7 @@ def tidy(body: pd.DataFrame, header: Row, request: Request, decimal: str | None)
     names, columns = [], []
     for name, cell, (_, column) in zip(column_names(header), header, body.items(), strict=True):
         if column.dtype.kind == "O":
-            column = _trimmed(column)
-            if decimal and not request.is_label(name):
-                column = in_notation(column, decimal)
+            column = _cleaned(column, None if request.is_label(name) else decimal)
         if cell.strip() or column.notna().any():
             names.append(name)
             columns.append(column)
@@ -74,9 +72,11 @@ def tidy(body: pd.DataFrame, header: Row, request: Request, decimal: str | None)
     return frame.dropna(how="all") if all(column.hasnans for column in columns) else frame
 
 
-def _trimmed(column: pd.Series) -> pd.Series:
-    """Text without the spaces around it and with accents composed; missing where none is left."""
+def _cleaned(column: pd.Series, decimal: str | None) -> pd.Series:
+    """Text trimmed and with its accents composed, missing if blank, and as numbers if it is."""
     codes, cells = pd.factorize(column)
-    cleaned = [normalize("NFC", c.strip()) or None if isinstance(c, str) else c for c in cells]
-    values = pd.Series([*cleaned, None], dtype=column.dtype).take(codes)
-    return values.set_axis(column.index)
+    trimmed = [normalize("NFC", c.strip()) or None if isinstance(c, str) else c for c in cells]
+    distinct = pd.Series([*trimmed, None], dtype=column.dtype)  # the code of a missing cell is -1
+    if decimal:
+        distinct = in_notation(distinct, decimal)
+    return distinct.take(codes).set_axis(column.index)
