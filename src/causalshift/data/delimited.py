@@ -18,6 +18,8 @@ from causalshift.data.request import Request
 from causalshift.errors import InputError
 
 _SEPARATORS = [",", ";", "\t", "|", " "]
+_FEWEST_LINES = 10
+_HEAD_LENGTH = 200_000  # characters
 _SAMPLE_LINES = 40
 _SAMPLE_LENGTH = 20_000  # characters; detection is slow on wide files
 
@@ -25,7 +27,8 @@ _SAMPLE_LENGTH = 20_000  # characters; detection is slow on wide files
 def read_delimited(path: Path, request: Request, notes: list[str]) -> pd.DataFrame:
     opener = gzip.open if _is_gzip(path) else open
     with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-        lines = list(islice(file, HEAD_ROWS))
+        lines = list(islice(file, _FEWEST_LINES))
+        lines += file.readlines(_HEAD_LENGTH)[: HEAD_ROWS - _FEWEST_LINES]
     separator = _separator(lines)
     reader = csv.reader(lines, delimiter=separator)
     head, ends = [], []
@@ -107,6 +110,7 @@ def _body(
                 null_values=NO_VALUE,
                 decimal_point=decimal or ".",
             ),
+            memory_pool=pa.system_memory_pool(),  # Arrow's own holds on to far more
         )
     except pa.ArrowInvalid as error:
         if not ragged:
@@ -116,10 +120,14 @@ def _body(
             f"Row {row.number} has {row.actual_columns} cells where the header has "
             f"{row.expected_columns}: {row.text[:80]!r}. Correct or remove that row."
         ) from error
-    # Arrow keeps as bytes what is not UTF-8; this makes it fail instead.
-    fields = [f.with_type(pa.string()) if f.type == pa.binary() else f for f in table.schema]
-    table = table.cast(pa.schema(fields))
-    body = table.to_pandas(date_as_object=False, split_blocks=True, self_destruct=True)
+    if pa.binary() in table.schema.types:
+        raise InputError("It is not UTF-8 text. Save it as 'CSV UTF-8'.")
+    body = table.to_pandas(
+        memory_pool=pa.system_memory_pool(),
+        date_as_object=False,
+        split_blocks=True,
+        self_destruct=True,
+    )
     _refuse_open_quote(body, separator)
     return body
 
