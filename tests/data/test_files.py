@@ -54,6 +54,7 @@ SAME = {
     "padded title": "Run 5,,,,\nRows,180,,,\n,,,,\n" + CSV,
     "empty rows": with_line("\n  \n,,,,\n") + ",,,,\n\n",
     "saved index": FRAME.set_axis(FRAME.index * 3).to_csv(),
+    "index saved twice": FRAME.reset_index(names="Unnamed: 0").to_csv(),
     "row names of R": LINES[0] + "".join(f'"r{at}",{line}' for at, line in enumerate(LINES[1:])),
     "separator at the end": CSV.replace("\n", ",\n"),
     "separator after the values": LINES[0] + "".join(LINES[1:]).replace("\n", ",\n"),

@@ -33,6 +33,7 @@ def test_the_table_holds_each_contexts_rows_in_the_users_units():
         (XYZ.to_numpy(), FRAME.context.to_numpy()),
         (XYZ.to_numpy().tolist(), FRAME.context.astype("category")),
         (sparse.csr_array(XYZ.to_numpy()), FRAME.context),
+        (XYZ, pa.array(FRAME.context)),
         (FRAME.to_dict("list"), "context"),
         (FRAME.to_dict("records"), "context"),
         (FRAME.to_records(index=False), "context"),

@@ -33,7 +33,7 @@ def as_frame(data: Any, request: Request) -> pd.DataFrame:
             )
     elif not isinstance(data, list | tuple | Mapping):
         raise InputError(
-            f"Cannot use a {type(data).__name__} as data. Give a data frame, an array, a path, "
+            f"Cannot use data of type {type(data).__name__}. Give a data frame, an array, a path, "
             "or a list or dict of these."
         )
     try:

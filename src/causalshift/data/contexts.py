@@ -60,7 +60,9 @@ def find_contexts(
 
 
 def _of_vector(labels: Any, frame: pd.DataFrame) -> Contexts:
-    if not hasattr(labels, "shape"):
+    if hasattr(labels, "to_pandas"):  # Polars and Arrow
+        labels = labels.to_pandas().to_numpy()
+    elif not hasattr(labels, "shape"):
         labels = pd.Series(list(labels), dtype=object).to_numpy()
     if labels.shape not in ((len(frame),), (len(frame), 1)):
         raise InputError(

@@ -40,7 +40,7 @@ def gather(data: Any, request: Request, notes: list[str]) -> Gathered:
 
 
 def _parts(data: Any, request: Request, notes: list[str]) -> Parts:
-    if isinstance(data, Iterator):  # such as Path.glob
+    if isinstance(data, Iterator) and not hasattr(data, "read"):  # such as Path.glob
         data = list(data)
     if _is_path(data):
         return _files([data], request, notes)

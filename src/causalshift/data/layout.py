@@ -56,7 +56,10 @@ def _is_data(cells: dict[int, str], numeric: list[int], request: Request, first:
 
 
 def column_names(header: Row) -> list[str]:
-    return [normalize("NFC", cell.strip()) or f"Unnamed: {at}" for at, cell in enumerate(header)]
+    names = [normalize("NFC", cell.strip()) for cell in header]
+    # A file that pandas saved, read and saved again has an "Unnamed: 0" already.
+    suffix = f".{len(names)}" if any(name.startswith("Unnamed: ") for name in names) else ""
+    return [name or f"Unnamed: {at}{suffix}" for at, name in enumerate(names)]
 
 
 def tidy(body: pd.DataFrame, header: Row, request: Request, decimal: str | None) -> pd.DataFrame:

@@ -41,7 +41,10 @@ def as_numbers(column: pd.Series, name: Hashable) -> Floats | None:
         return column.to_numpy(np.float64, na_value=np.nan)
     if column.dtype.kind in "mM":
         return None
-    if pd.api.types.infer_dtype(column) in ("floating", "integer", "mixed-integer-float"):
+    holds = pd.api.types.infer_dtype(column)
+    if holds == "bytes":
+        return None
+    if holds in ("floating", "integer", "mixed-integer-float"):
         return pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan)
     codes, texts = pd.factorize(column.astype("string"))
     numbers = _parse(pd.Series(texts), np.bincount(codes[codes >= 0]), name)
