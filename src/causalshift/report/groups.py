@@ -1,0 +1,96 @@
+"""The map of variables by contexts, which shows the contexts that share each mechanism."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from causalshift.report.digest import Digest, Group
+from causalshift.report.shapes import (
+    FAINT,
+    PAPER,
+    WASH,
+    Box,
+    Line,
+    Part,
+    Picture,
+    Shape,
+    Text,
+    framed,
+    key,
+    look_of,
+    pack,
+    shortened,
+    stack,
+    text_width,
+)
+
+MOST_ROWS = 30  # in a block; beyond this, variables that never change are left out
+WIDTH = 1100  # that the columns try to fit
+LEAST_CELL, LARGEST_CELL, WORDY_CELL = 14, 26, 84
+
+
+def group_map(digest: Digest) -> Picture:
+    variables = list(range(len(digest.names)))
+    if len(variables) > MOST_ROWS:
+        variables = sorted(digest.changed)
+    count = ceil(len(variables) / MOST_ROWS)
+    rows = ceil(len(variables) / (count or 1))
+    blocks = [_block(digest, variables[k * rows : (k + 1) * rows]) for k in range(count)]
+    grid = pack(blocks, WIDTH, gap=24)
+    keys = [
+        key([Box(0, -8, 16, 16, WASH)], 16, "group A: the reference"),
+        key(
+            [Part(_cell(Group(1, [], []), None, 16, 16), y=-8)],
+            16,
+            "in a row, one letter is one mechanism",
+        ),
+    ]
+    if left_out := len(digest.names) - len(variables):
+        keys.append(key([], -7, f"Not shown, being the same in every context: {left_out}"))
+    return framed(stack([grid, pack(keys, max(grid.width, 520), gap=12)], gap=14))
+
+
+def _block(digest: Digest, variables: Sequence[int]) -> Picture:
+    labels = [shortened(label) for label in digest.labels]
+    names = [shortened(digest.names[variable]) for variable in variables]
+    left = 1.1 * max(map(text_width, names)) + 10
+    height = max(LEAST_CELL, min(LARGEST_CELL, (WIDTH - left) // len(labels)))
+    size = min(12, height - 3)
+    longest = max(text_width(label, size) for label in labels)
+    roomy = max(longest + 10, WORDY_CELL)
+    level = roomy * len(labels) <= 800  # there is room for level labels, and for kinds of change
+    width = roomy if level else height
+    top = 22 if level else 0.87 * longest + 14
+    right, bottom = left + width * len(labels), top + height * len(names)
+
+    kinds = {(row["variable"], row["context"]): row["kind"] for row in digest.changes if level}
+    shapes: list[Shape] = [Box(left, top, right - left, bottom - top, WASH)]
+    for column, label in enumerate(labels):
+        x = left + width * (column + 0.5)
+        heading = Text(x, 9, label, "middle") if level else Text(x, top - 6, label, angle=60)
+        shapes.append(Part([heading._replace(size=size)], tip=digest.labels[column]))
+        shapes.append(Line([(x - width / 2, top), (x - width / 2, bottom)], PAPER, 2))
+    for row, (variable, name) in enumerate(zip(variables, names, strict=True)):
+        y, others = top + height * row, digest.groups[variable][1:]
+        heading = Text(left - 8, y + height / 2, name, "end", size=size + 1, bold=bool(others))
+        cells = [
+            Part(
+                _cell(group, kinds.get((variable, context)), width - 2, height - 2),
+                left + width * context + 1,
+                y + 1,
+                tip=digest.labels[context],
+            )
+            for group in others
+            for context in group.contexts
+        ]
+        shapes.append(Line([(left, y), (right, y)], PAPER, 2))
+        heading = heading if others else heading._replace(colour=FAINT)
+        shapes.append(Part([heading, *cells], tip=digest.names[variable], opens=variable))
+    return Picture(shapes, right + (0 if level else longest / 2), bottom)
+
+
+def _cell(group: Group, kind: str | None, width: float, height: float) -> list[Shape]:
+    look = look_of(group.number)
+    size = min(12, height - 2, 1.4 * width / len(group.letter))
+    label = f"{group.letter}: {kind}" if kind else group.letter
+    text = Text(width / 2, height / 2, label, "middle", look.lettering, size)
+    return [Box(0, 0, width, height, look.colour), text]
