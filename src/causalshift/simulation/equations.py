@@ -83,7 +83,7 @@ class Equations:
         rng, size = self.rng, parents.shape[:2]
         terms = parents.copy()
         if self.model != "linear":
-            for k, shape in enumerate(rng.integers(len(SHAPES), size=parents.shape[2])):
+            for k, shape in enumerate(rng.integers(len(SHAPES), size=parents.shape[2:])):
                 terms[:, :, k] = SHAPES[shape](parents[:, :, k].clip(-REACH, REACH))
         gaussian = self.model == "linear" or rng.random() < 0.5
         column = rng.normal(size=size) if gaussian else rng.uniform(-(3**0.5), 3**0.5, size)
