@@ -1,4 +1,9 @@
-"""Which parameters of a linear mechanism differ between contexts (Ghassami et al. 2018)."""
+"""Which parameters of a linear mechanism differ between contexts (Ghassami et al. 2018).
+
+Two contexts each get their own slopes, intercept and noise variance. They share the weights of the
+covariates and of the bends, which are hinges at the parents' quantiles. Without bends, a line
+through a curve tilts whenever a parent moves, and that passes for a change.
+"""
 
 import numpy as np
 from scipy.special import fdtrc, stdtr
@@ -8,54 +13,76 @@ from causalshift.data.table import Table
 from causalshift.independence.columns import standardised
 
 _FLOOR = 1e-10  # a variance this small, against the typical one, is that of a constant
+_KNOTS = np.array([0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99])
+_ROWS_PER_BEND = 5  # in a typical context
 
 
 class Coefficients:
-    """Least squares in each context, from its means and cross-products alone."""
-
-    def __init__(self, table: Table) -> None:
-        columns = standardised(np.hstack([table.values, table.covariates]))
-        blocks = [columns[table.rows(c)] for c in range(len(table.contexts))]
-        means = np.array([block.mean(axis=0) for block in blocks])
-        centred = [block - mean for block, mean in zip(blocks, means, strict=True)]
-        products = np.array([block.T @ block for block in centred])
-        unit = np.sqrt(products.sum(axis=0).diagonal() / len(columns) + _FLOOR**2)
-        self.means, self.products = means / unit, products / np.outer(unit, unit)
+    def __init__(self, table: Table, bends: bool) -> None:
+        columns = standardised(np.hstack([table.values, table.covariates])).T
+        self.blocks = [table.rows(c) for c in range(len(table.contexts))]
         self.sizes = table.sizes
-        self.covariates = list(range(len(table.variables), columns.shape[1]))
+        within = sum(columns[:, rows].var(axis=1) for rows in self.blocks) / len(self.blocks)
+        columns = np.ascontiguousarray(columns / np.sqrt(np.maximum(within, 1e-4))[:, None])
+        self.values, self.covariates = np.split(columns, [len(table.variables)])
+        bends = bends and self.sizes.mean() >= _ROWS_PER_BEND * len(_KNOTS)
+        places = (_KNOTS * columns.shape[1]).astype(int) if bends else []
+        self.knots = np.sort(self.values, axis=1)[:, places]
+        self.pairs = np.array(np.triu_indices(len(self.blocks), 1))
 
     def shifts(self, child: int, parents: Parents) -> Floats:
-        """Aspects: each parent's slope, the intercept, the noise variance."""
-        inputs = [*parents, *self.covariates]
-        gram = self.products[:, inputs][:, :, inputs]
-        cross, at = self.products[:, inputs, child, None], self.means[:, inputs, None]
+        """Aspects: the intercept, each parent's slope, the noise variance."""
+        own = 1 + len(parents)
+        designs = self._designs(child, list(parents))
+        products = np.array([design @ design.T for design in designs])
         # The ridge gives the slope of a parent that is constant in a context a vast error there.
-        ridge = _FLOOR * self.sizes[:, None, None] * np.eye(len(inputs))
-        inverse = np.linalg.inv(gram + ridge)
-        slopes = inverse @ cross
-        freedom = self.sizes - 1 - (gram * inverse).sum(axis=(1, 2)).round()
-        freedom = np.where(freedom > 0, freedom, np.nan)
-        squares = self.products[:, child, child] - (slopes * (cross + ridge @ slopes)).sum((1, 2))
-        noise = np.maximum(squares / freedom, _FLOOR)
+        ridge = _FLOOR * self.sizes[:, None, None]
+        inverse = np.linalg.inv(products[:, :own, :own] + ridge * np.diag(np.arange(own) > 0))
+        lines = inverse @ products[:, :own, own:]  # of each shared column, and of the child
+        left = products[:, own:, own:] - products[:, own:, :own] @ lines
+        freedom = self.sizes - (products[:, :own, :own] * inverse).sum(axis=(1, 2)).round()
 
-        intercept = self.means[:, child] - (slopes * at).sum(axis=(1, 2))
-        leverage = 1 / self.sizes + (inverse @ at * at).sum(axis=(1, 2))
-        own = slice(len(parents))
-        estimates = np.vstack([slopes[:, own, 0].T, intercept])
-        errors = np.vstack([inverse.diagonal(axis1=1, axis2=2)[:, own].T, leverage]) * noise
-        return np.concatenate([_welch(estimates, errors, freedom), _variance_ratio(noise, freedom)])
+        # From here on, arrays are [side of the pair, pair, ...].
+        left, lines, inverse, freedom = (a[self.pairs] for a in (left, lines, inverse, freedom))
+        shared = left[..., :-1, :-1]
+        pooled = np.linalg.inv((shared + ridge[self.pairs] * np.eye(shared.shape[-1])).sum(axis=0))
+        weights = np.ones((*left.shape[1:-1], 1))
+        weights[:, :-1] = -pooled @ left[..., :-1, -1:].sum(axis=0)
+        freedom = freedom - (pooled * shared).sum(axis=(2, 3))
+        freedom[freedom < 0.99] = np.nan
+        noise = np.maximum((left @ weights * weights).sum(axis=(2, 3)) / freedom, _FLOOR)
+
+        apart = lines[0] - lines[1]
+        carried = apart[..., :-1] @ pooled  # how errors in the shared weights reach the gap
+        errors = inverse.diagonal(axis1=2, axis2=3) + (carried @ shared * carried).sum(axis=3)
+        gaps = _welch((apart @ weights)[..., 0], errors * noise[..., None], freedom[..., None])
+        # Heavy tails make a variance less sure (Box and Andersen 1955).
+        kurtosis = _kurtosis(designs, products, ridge)[self.pairs].mean(axis=0)
+        freedom = freedom * 2 / (np.maximum(kurtosis, 3) - 1)
+        larger = fdtrc(freedom, freedom[::-1], noise / noise[::-1])
+
+        p_values = np.ones((own + 1, len(self.blocks), len(self.blocks)))
+        found = np.vstack([gaps.T, np.minimum(2 * larger.min(axis=0), 1)])
+        p_values[:, *self.pairs] = p_values[:, *self.pairs[::-1]] = found
+        return p_values
+
+    def _designs(self, child: int, parents: list[int]) -> list[Floats]:
+        """For each context, [column, row]: 1, the parents, their bends, covariates, the child."""
+        inputs, rows = self.values[parents], self.values.shape[1]
+        bends = np.abs(inputs[:, None] - self.knots[parents, :, None]).reshape(-1, rows)
+        design = np.vstack([np.ones(rows), inputs, bends, self.covariates, self.values[child]])
+        return [design[:, block] for block in self.blocks]
 
 
-def _welch(estimates: Floats, errors: Floats, freedom: Floats) -> Floats:
-    """Estimates and their squared errors are [aspect, context]."""
-
-    def summed(values: Floats) -> Floats:
-        return values[:, :, None] + values[:, None]
-
-    gap, error = np.abs(estimates[:, :, None] - estimates[:, None]), summed(errors)
-    return 2 * stdtr(error**2 / summed(errors**2 / freedom), -gap / np.sqrt(error))
+def _kurtosis(designs: list[Floats], products: Floats, ridge: Floats) -> Floats:
+    """Of the residuals of each context's own fit; zero if there are none."""
+    gram = products[:, :-1, :-1] + ridge * np.eye(products.shape[1] - 1)
+    weights = np.linalg.solve(gram, products[:, :-1, -1:])[..., 0]
+    squares = [(d[-1] - w @ d[:-1]) ** 2 for d, w in zip(designs, weights, strict=True)]
+    return np.array([len(s) * (s @ s) / (s.sum() + _FLOOR) ** 2 for s in squares])
 
 
-def _variance_ratio(noise: Floats, freedom: Floats) -> Floats:
-    larger = fdtrc(freedom[:, None], freedom, noise[:, None] / noise)
-    return np.minimum(2 * np.minimum(larger, larger.T), 1)[None]
+def _welch(gap: Floats, errors: Floats, freedom: Floats) -> Floats:
+    """The squared errors, and their degrees of freedom, come for each side of the pair."""
+    error = errors.sum(axis=0)
+    return 2 * stdtr(error**2 / (errors**2 / freedom).sum(axis=0), -np.abs(gap) / np.sqrt(error))

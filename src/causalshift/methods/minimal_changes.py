@@ -16,9 +16,11 @@ class MinimalChanges:
     """The graph of a class with the fewest slopes, intercepts and noise variances that differ.
 
     alpha: a parameter differs between two contexts if its p-value is at most alpha / variables.
+    bends: allow for curvature that two contexts share. False is the published, purely linear form.
     """
 
     alpha: float = 0.05
+    bends: bool = True
 
     def __post_init__(self) -> None:
         check_alpha(self.alpha)
@@ -34,5 +36,5 @@ class MinimalChanges:
         def count(p_values: Floats) -> float:
             return (p_values <= self.alpha / len(pdag)).sum()
 
-        shifts = Shifts(Coefficients(table), question, self.alpha, run)
+        shifts = Shifts(Coefficients(table, self.bends), question, self.alpha, run)
         return fewest_shifts(shifts, count, question, pdag, unsure, [*notes, *start_notes])
