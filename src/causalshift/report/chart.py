@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
-from causalshift.arrays import Bools, Floats
+from causalshift.arrays import Floats
 from causalshift.report.panels import Panel, Range, Series
 from causalshift.report.shapes import (
     FAINT,
@@ -23,18 +24,18 @@ from causalshift.report.shapes import (
 
 WIDTH, HEIGHT = 356, 280
 LEFT, RIGHT, TOP, BOTTOM = 66, WIDTH - 20, 8, HEIGHT - 42
-MOST_KNOTS = 32  # of a curve: more would only add to the page's size
+MOST_KNOTS = 28  # of a curve: more would only add to the page's size
 DOT_OPACITY, BAND_OPACITY = 0.4, 0.25
 
 
 def chart(panel: Panel) -> Picture:
-    def at(x: Floats, y: Floats) -> Floats:
-        across = np.interp(x, panel.x_range, (LEFT, RIGHT))
-        return np.column_stack([across, np.interp(y, panel.y_range, (BOTTOM, TOP))])
+    def at(x: ArrayLike, y: ArrayLike) -> Floats:
+        across = np.interp(np.asarray(x), panel.x_range, (LEFT, RIGHT))
+        return np.column_stack([across, np.interp(np.asarray(y), panel.y_range, (BOTTOM, TOP))])
 
     shapes = list(_axes(panel))
     for series in panel.series:
-        x, y = series.dots[_within(series.dots.T, panel)].T
+        x, y = series.dots[panel.in_view(*series.dots.T)].T
         shapes.append(Dots(at(x, y).round(), look_of(series.group.number).colour, 4, DOT_OPACITY))
     for series in panel.series:
         look = look_of(series.group.number)
@@ -44,22 +45,17 @@ def chart(panel: Panel) -> Picture:
         band = np.vstack([at(x, low), at(x, high)[::-1]]).round()
         shapes.append(Area(band, look.colour, BAND_OPACITY))
         for edge in (centre - noise, centre + noise):
-            shapes.append(Line(at(x, edge).round(1), look.colour, 0.6))
-        line = at(x, centre)
-        shapes.append(Line(line, look.colour, 2.2, look.dashes))
-        if len(panel.series) > 1 and not panel.by_group:
-            shapes.append(Text(line[-1, 0] + 4, line[-1, 1], series.group.letter, bold=True))
+            shapes.append(Line(at(x, edge), look.colour, 0.6))
+        shapes.append(Line(at(x, centre), look.colour, 2.2, look.dashes))
+    for *end, letter in panel.letters():
+        ((left, middle),) = at(*end)
+        shapes.append(Text(left + 4, middle, letter, bold=True))
     return Picture(shapes, WIDTH, HEIGHT)
-
-
-def _within(points: Floats, panel: Panel) -> Bools:
-    (left, right), (low, high), (x, y) = panel.x_range, panel.y_range, points
-    return (left <= x) & (x <= right) & (low <= y) & (y <= high)
 
 
 def _in_view(series: Series, panel: Panel) -> Floats:
     columns = np.array([series.x, series.centre, series.low, series.high, series.noise])
-    columns = columns[:, _within(columns[:2], panel)]
+    columns = columns[:, panel.in_view(series.x, series.centre)]
     knots = columns.shape[1]
     return columns[:, np.linspace(0, knots - 1, min(knots, MOST_KNOTS)).round().astype(int)]
 
@@ -82,7 +78,7 @@ def _axes(panel: Panel) -> Iterator[Shape]:
 def _ticks(span: Range) -> list[tuple[float, str]]:
     """Round values in the span, each with digits enough to tell it from the next."""
     low, high = span
-    values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+    values = MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=3).tick_values(low, high)
     step = values[1] - values[0]
     largest = max(abs(low), abs(high), step)
     digits = math.floor(math.log10(largest)) - math.floor(math.log10(step * 1.01)) + 1

@@ -143,9 +143,8 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
         axes.fill_between(x, low, high, color=colour, alpha=BAND_OPACITY, linewidth=0)
         axes.plot(x, centre - noise, x, centre + noise, color=colour, linewidth=0.5)
         axes.plot(x, centre, color=colour, label=group.letter, zorder=3, **_stroke(2.6, dashes))
-        if len(panel.series) > 1 and not panel.by_group:
-            end = x[-1], centre[-1]
-            axes.annotate(group.letter, end, (3, -3), textcoords="offset points", weight="bold")
+    for left, middle, letter in panel.letters():
+        axes.text(left, middle, f" {letter}", va="center", weight="bold")
     if panel.by_group:
         axes.set_xticks(range(len(panel.series)), [each.group.letter for each in panel.series])
     axes.set(xlim=panel.x_range, ylim=panel.y_range)

@@ -52,7 +52,7 @@ def group_map(digest: Digest) -> Picture:
 def _block(digest: Digest, variables: Sequence[int]) -> Picture:
     labels = [shortened(label) for label in digest.labels]
     names = [shortened(digest.names[variable]) for variable in variables]
-    left = 1.1 * max(map(text_width, names)) + 10
+    left = 1.1 * max(text_width(shortened(name)) for name in digest.names) + 10
     height = max(LEAST_CELL, min(LARGEST_CELL, (WIDTH - left) // len(labels)))
     size = min(12, height - 3)
     longest = max(text_width(label, size) for label in labels)

@@ -14,7 +14,7 @@ from causalshift.report.shapes import Line, Picture, look_of
 from causalshift.report.svg import svg
 from causalshift.result.answer import Result
 
-DOTS_A_PAGE = 120_000  # at about 10 bytes each
+DOTS_A_PAGE = 90_000  # at about 10 bytes each
 DOTS_A_PANEL = 900
 
 

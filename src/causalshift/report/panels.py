@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from causalshift.arrays import Floats, Ints
+from causalshift.arrays import Bools, Floats, Ints
 from causalshift.errors import InputError
 from causalshift.report.digest import Digest, Group
 from causalshift.report.shapes import LOOKS, shortened
 
 MOST_GROUPS = len(LOOKS)
 FAR = 3  # a row this many times the central spread beyond the rest is left off the axes
+LETTER = 0.055  # a letter's share of an axis
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread dots evenly with no random numbers
 
 Range = tuple[float, float]
@@ -35,6 +36,26 @@ class Panel(NamedTuple):
     x_range: Range
     y_range: Range
     by_group: bool  # x is a group's number, as the variable has no parent to go by
+
+    def in_view(self, x: Floats, y: Floats) -> Bools:
+        (left, right), (low, high) = self.x_range, self.y_range
+        return (left <= x) & (x <= right) & (low <= y) & (y <= high)
+
+    def letters(self) -> list[tuple[float, float, str]]:
+        """Each group's letter at the end of its curve, raised where it would cover another."""
+        if self.by_group or len(self.series) == 1:
+            return []
+        ends = [
+            (each.x[last], each.centre[last], each.group.letter)
+            for each in self.series
+            for last in np.flatnonzero(self.in_view(each.x, each.centre))[-1:]
+        ]
+        width, height = LETTER * np.ptp([self.x_range, self.y_range], axis=1)
+        placed: list[tuple[float, float, str]] = []
+        for x, y, letter in sorted(ends, key=lambda end: end[1]):
+            beside = [other[1] + height for other in placed if abs(other[0] - x) < width]
+            placed.append((x, max([y, *beside]), letter))
+        return placed
 
 
 class Panels:

@@ -46,15 +46,16 @@ def _element(shape: Shape, links: bool) -> str:
                 f'fill="{fill}"{edge if outline != "none" else ""}/>'
             )
         case Line(points, colour, thickness, dashes, curved):
-            start, *rest = _pairs(points)
-            course = f"M{start}{'C' * curved or ' '}{' '.join(rest)}".strip()
+            course = (
+                "M" + " ".join(_pairs(points)).replace(" ", "C", 1) if curved else _steps(points)
+            )
             pattern = f' stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else ""
             return (
                 f'<path d="{course}" fill="none" stroke="{colour}" '
                 f'stroke-width="{thickness}"{pattern}/>'
             )
         case Area(points, fill, opacity):
-            return f'<path d="M{" ".join(_pairs(points))}Z" fill="{fill}" opacity="{opacity}"/>'
+            return f'<path d="{_steps(points)}Z" fill="{fill}" opacity="{opacity}"/>'
         case Dots(points, fill, diameter, opacity):
             # A stroke of no length with round ends is a dot, in a fifth of a circle's bytes.
             course = "".join(f"M{pair}h0" for pair in _pairs(points))
@@ -86,6 +87,11 @@ def _text(text: Text) -> str:
     }
     attributes = "".join(attribute for attribute, needed in optional.items() if needed)
     return f'<text x="{x}" y="{y}" dy=".35em"{attributes}>{escape(text.text)}</text>'
+
+
+def _steps(points: ArrayLike) -> str:
+    """Each point from the last, which takes fewer digits."""
+    return "m" + " ".join(_pairs(np.diff(np.asarray(points).round(1), axis=0, prepend=0)))
 
 
 def _pairs(points: ArrayLike) -> list[str]:
