@@ -56,22 +56,27 @@ def evaluate(
         raise InputError("`pdag` applies to a Result. In a graph, give undirected edges both ways.")
     answer, true = as_graph(found.pdag if pdag else found), as_graph(truth)
     refuse_cycle(true, "The true graph has")
-    found_groups = _partitions_of(found)
-    true_groups = _partitions_of(truth) if partitions is None else partitions
-    if partitions is not None and found_groups is None:
-        raise InputError("True partitions were given, but a graph has none. Give a Result.")
+    found_groups, true_groups = _partitions_of(found), _partitions_of(truth)
+    # An edge list omits isolated nodes, but whatever has partitions names every variable.
+    if found_groups is not None:
+        _refuse_unknown(true, answer)
+    if true_groups is not None:
+        _refuse_unknown(answer, true)
+    if partitions is not None:
+        if found_groups is None:
+            raise InputError("True partitions were given, but a graph has none. Give a Result.")
+        true_groups = partitions
 
-    # An edge list omits isolated nodes, but what has partitions names every variable.
-    for whole, groups, other in (
-        (answer, found_groups, true),
-        (true, _partitions_of(truth), answer),
-    ):
-        if groups is not None:
-            list(map(Positions("variable", whole), other))
     marks = _graph_marks(*_matrices(answer, true))
     if found_groups is not None and true_groups:
         marks |= _partition_marks(found_groups, true_groups)
     return Marks(**marks)
+
+
+def _refuse_unknown(names: Iterable[Hashable], known: Iterable[Hashable]) -> None:
+    position = Positions("variable", known)
+    for name in names:
+        position(name)
 
 
 def _partitions_of(source: Any) -> Partitions | None:

@@ -143,9 +143,9 @@ def knocked_out():
     return values
 
 
-def with_outlier():
+def with_outlier(size=1e12):
     values = chain(30)
-    values[0, 1] = 1e12
+    values[0, 1] = size
     return values
 
 
@@ -161,6 +161,7 @@ def deterministic():
     [
         knocked_out(),
         with_outlier(),
+        with_outlier(1.7e308),
         deterministic(),
         chain(30).round(),
         chain(3),

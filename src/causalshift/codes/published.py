@@ -26,6 +26,8 @@ BIT = math.log(2)
 CONDITION = 1e13  # the most for trace(K)/σ²: beyond it, rounding error would pass for signal
 SHORTEST, LONGEST = -4, 16  # length scales, in octaves above the inputs' spread
 WORTH = 0.1  # nats that another step of the length scale must save
+GAUSSIAN_MAD = 0.6745  # the median absolute deviation of a standard normal variable
+FARTHEST = 1e30  # fill values such as 1e308 are brought in to here, so that squares stay finite
 
 Grams = Callable[[tuple[int, ...], float], Floats]  # contexts, length scale -> Gram of [Φ y]
 
@@ -154,10 +156,11 @@ class _Family:
 def standardise(values: Floats) -> Floats:
     """Once for all contexts, by the median and a spread that outliers and ties do not move."""
     centred = values - np.median(values, axis=0)
-    spreads = [np.median(np.abs(column[column != 0])) for column in centred.T]
-    return centred / (1.4826 * np.array(spreads))  # the standard deviation, if Gaussian
+    deviations = np.array([np.median(np.abs(column[column != 0])) for column in centred.T])
+    with np.errstate(over="ignore"):
+        return (centred / deviations * GAUSSIAN_MAD).clip(-FARTHEST, FARTHEST)
 
 
 def rounding_variance(column: Floats) -> float:
     """The least noise that a column's resolution can show, so that ties earn no unbounded bits."""
-    return float(np.median(np.diff(np.unique(column)))) ** 2 / 12
+    return max(float(np.median(np.diff(np.unique(column)))), 1 / FARTHEST) ** 2 / 12
