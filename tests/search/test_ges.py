@@ -77,3 +77,13 @@ def test_out_of_time_it_returns_what_is_required():
     scores = Scores(score, SIZE, Run(deadline=0))
     assert np.array_equal(greedy_equivalence(scores, replace(FREE, required=required)), required)
     assert scores.cut_short
+
+
+def test_turning_undoes_a_collider_that_was_a_good_first_step():
+    costs = {(1, (0,)): -10, (1, (0, 2)): -16, (2, (1,)): -5, (0, (1,)): -20}
+
+    def score(child, parents):  # 0 → 1 ← 2 is the cheapest way to add to 0 − 1, but not the best
+        return costs.get((child, parents), len(parents))
+
+    found = greedy_equivalence(Scores(score, 3, Run()), Constraints.none(3))
+    assert np.argwhere(found).tolist() == [[1, 0], [1, 2]]

@@ -2,6 +2,7 @@
 
 LINC's score differs between the members of a class. As in Huang et al. (2018), the moves between
 classes use only local differences; the score then chooses the member of the last class.
+A phase that turns edges follows, after Hauser and Bühlmann (2012).
 """
 
 from collections.abc import Callable, Iterator
@@ -12,11 +13,12 @@ import numpy as np
 
 from causalshift.arrays import Bools, Parents
 from causalshift.graphs.constraints import Constraints
-from causalshift.graphs.dags import cpdag, extension, propagate
+from causalshift.graphs.dags import cpdag, edges, extension, families, is_acyclic, propagate
 from causalshift.search.scores import Scores
 from causalshift.search.within import best_extension
 
 Nodes = frozenset[int]
+TIE = 1e-6
 
 
 class Move(NamedTuple):
@@ -27,12 +29,40 @@ class Move(NamedTuple):
 
 
 def greedy_equivalence(scores: Scores, constraints: Constraints) -> Bools:
-    """Insert edges while that pays, then delete edges while that pays. Returns a DAG."""
-    pdag = _class_of(constraints.required, constraints)
+    """Insert, delete and turn edges, for as long as a round of that lowers the score."""
+    best = _round(scores, constraints.required, constraints)
+    while not scores.cut_short:
+        dag = _round(scores, best, constraints)
+        if scores.cut_short or scores.total(dag) > scores.total(best) - TIE:
+            break
+        best = dag
+    return best
+
+
+def _round(scores: Scores, start: Bools, constraints: Constraints) -> Bools:
+    pdag = _class_of(start, constraints)
     for stage, moves in (("Inserting edges", _insertions), ("Deleting edges", _deletions)):
         while (dag := _best_step(scores, _Class(pdag, constraints), moves, stage)) is not None:
             pdag = _class_of(dag, constraints)
-    return best_extension(scores, pdag)
+    dag = best_extension(scores, pdag)
+    while (turned := _best_turn(scores, dag, constraints)) is not None:
+        dag = turned
+    return dag
+
+
+def _best_turn(scores: Scores, dag: Bools, constraints: Constraints) -> Bools | None:
+    """The best DAG with one edge reversed, if it is better. This undoes early false colliders."""
+    rivals = [dag]
+    for cause, effect in edges(dag & constraints.allowed.T & ~constraints.required):
+        rival = dag.copy()
+        rival[cause, effect], rival[effect, cause] = False, True
+        if is_acyclic(rival):
+            rivals.append(rival)
+    scores.prepare((family for rival in rivals for family in families(rival)), "Turning edges")
+    if scores.cut_short:
+        return None
+    best = min(rivals, key=scores.total)
+    return best if scores.total(best) < scores.total(dag) - TIE else None
 
 
 def _class_of(dag: Bools, constraints: Constraints) -> Bools:
