@@ -26,7 +26,8 @@ seeded = settings(derandomize=True, max_examples=40, deadline=None, database=Non
 texts = st.sampled_from(ODD + WORSE) | st.text(
     st.characters(exclude_categories=["Cs", "Cc", "Cn"]), min_size=1, max_size=5
 )
-scalars = texts | st.integers() | st.floats(allow_nan=False) | st.dates() | st.datetimes()
+moments = st.datetimes().map(lambda moment: moment.replace(fold=0))
+scalars = texts | st.integers() | st.floats(allow_nan=False) | st.dates() | moments
 labels = scalars | st.tuples(scalars, scalars)
 
 

@@ -49,9 +49,8 @@ def test_flags_reach_the_verbs(run):
     data.assign(**{"p,q": data["X"] ** 2, "r": 1, "K": 0}).to_csv("data.csv", index=False)
     Path("k.toml").write_text('required = [["X", "Z"]]')
     flags = "--reference 3 --seed 4 --bootstrap 2 --n-jobs 1 --time-limit 900 --missing drop"
-    status, out, err = run(
-        rf"{DISCOVER} {flags} --exclude p\,q,r --knowledge k.toml --option partitions=exhaustive --json"
-    )
+    more = r"--exclude p\,q,r --knowledge k.toml --option partitions=exhaustive --json"
+    status, out, err = run(f"{DISCOVER} {flags} {more}")
     expected = cs.discover(
         "data.csv",
         ["context"],

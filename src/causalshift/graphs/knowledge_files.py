@@ -59,7 +59,7 @@ def _to_json(record: Record) -> str:
 
 def _from_tetrad(text: str) -> Record:
     sections = _sections(text)
-    record = _tiers(sections["addtemporal"]) | {"required": []}
+    record: Record = _tiers(sections["addtemporal"]) | {"required": []}
     for section, kind in _EDGE_SECTIONS.items():
         for number, words in sections[section]:
             if len(words) != 2:

@@ -30,11 +30,11 @@ def pose(
     pdag = None if graph is None else _obeying(_matrix(graph, names, directed), known, names)
 
     stated = known.required if pdag is None else pdag
-    touched = (stated | stated.T).any(axis=0)
+    touched = (stated | stated.T)[size:].sum(axis=1)
     notes = [
         f"The edges given for {name!r} are left out, as it was set aside. If it copies another "
         "variable, give its edges to that one."
-        for name, has_edge in zip(aside, touched[size:], strict=True)
+        for name, has_edge in zip(aside, touched, strict=True)
         if has_edge
     ]
     kept = np.ix_(range(size), range(size))
