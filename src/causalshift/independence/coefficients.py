@@ -13,7 +13,7 @@ from causalshift.data.table import Table
 from causalshift.independence.columns import standardised
 
 _FLOOR = 1e-10  # a variance this small, against the typical one, is that of a constant
-_KNOTS = np.array([0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99])
+_MOST_BENDS = 7  # of one parent
 _ROWS_PER_BEND = 5  # in a typical context
 
 
@@ -25,9 +25,10 @@ class Coefficients:
         within = sum(columns[:, rows].var(axis=1) for rows in self.blocks) / len(self.blocks)
         columns = np.ascontiguousarray(columns / np.sqrt(np.maximum(within, 1e-4))[:, None])
         self.values, self.covariates = np.split(columns, [len(table.variables)])
-        bends = bends and self.sizes.mean() >= _ROWS_PER_BEND * len(_KNOTS)
-        places = (_KNOTS * columns.shape[1]).astype(int) if bends else []
-        self.knots = np.sort(self.values, axis=1)[:, places]
+        count = min(_MOST_BENDS, int(self.sizes.mean()) // _ROWS_PER_BEND) if bends else 0
+        # Chebyshev's spacing puts more knots in the tails, where rows have the most leverage.
+        shares = np.sin(np.linspace(0, np.pi / 2, 2 * count + 1)[1::2]) ** 2
+        self.knots = np.sort(self.values, axis=1)[:, (shares * columns.shape[1]).astype(int)]
         self.pairs = np.array(np.triu_indices(len(self.blocks), 1))
 
     def shifts(self, child: int, parents: Parents) -> Floats:
@@ -54,7 +55,7 @@ class Coefficients:
 
         apart = lines[0] - lines[1]
         carried = apart[..., :-1] @ pooled  # how errors in the shared weights reach the gap
-        errors = inverse.diagonal(axis1=2, axis2=3) + (carried @ shared * carried).sum(axis=3)
+        errors = inverse.diagonal(axis1=2, axis2=3) + abs((carried @ shared * carried).sum(3))
         gaps = _welch((apart @ weights)[..., 0], errors * noise[..., None], freedom[..., None])
         # Heavy tails make a variance less sure (Box and Andersen 1955).
         kurtosis = _kurtosis(designs, products, ridge)[self.pairs].mean(axis=0)

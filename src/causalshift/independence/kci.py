@@ -18,7 +18,6 @@ from causalshift.independence.contract import Pair, each_pair
 from causalshift.independence.kernels import chi_square_mixture_tail, factor, leading, smoother
 
 _WIDTH = 0.7  # of the kernel on one standardised column
-_GIVEN_WIDTH = 1.0
 _RIDGE = 1e-3
 _GIVEN_RANK, _JOINT_RANK, _SINGLE_RANK = 64, 32, 8
 _ROWS_PER_FEATURE = 4
@@ -37,6 +36,8 @@ class LowRankKCI:
     def shifts(self, child: int, parents: Parents) -> Floats:
         given = self._given(parents)
         basis, features = _basis(given), _features(self.scores[:, child], given)
+        low = np.array([given[rows].min(axis=0) for rows in self.blocks])
+        high = np.array([given[rows].max(axis=0) for rows in self.blocks])
 
         def p_value(a: int, b: int) -> float:
             def both(values: Floats) -> Floats:
@@ -44,6 +45,8 @@ class LowRankKCI:
 
             if np.ptp(both(self.scores[:, child])) == 0:
                 return 1.0  # one and the same constant
+            if (low[a] > high[b]).any() or (low[b] > high[a]).any():
+                return np.nan  # no value of the parents is seen in both
             fit = _Fit.on(both(basis))
             label = both(self.context[:, None] == a).astype(float)
             return _p_value(fit.residuals(both(features)), fit.residuals(label), fit.leverage)
@@ -76,7 +79,7 @@ def _basis(given: Floats) -> Floats:
     """Features to regress on, the most useful first."""
     if not given.shape[1]:
         return given
-    width = _GIVEN_WIDTH * np.sqrt(given.shape[1])
+    width = _WIDTH * np.sqrt(given.shape[1])
     return np.hstack([given, factor(given, width, _GIVEN_RANK)])
 
 

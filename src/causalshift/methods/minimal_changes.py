@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from causalshift.arrays import Floats
 from causalshift.independence.coefficients import Coefficients
 from causalshift.independence.columns import without_outliers
 from causalshift.methods.contract import Finding, Question
 from causalshift.methods.pooled_pc import starting_class
-from causalshift.methods.shifts import Shifts, check_alpha, fewest_shifts
+from causalshift.methods.shifts import Shifts, check_alpha, check_switch, fewest_shifts
 from causalshift.runtime.run import Run
 
 
@@ -24,6 +23,7 @@ class MinimalChanges:
 
     def __post_init__(self) -> None:
         check_alpha(self.alpha)
+        check_switch("bends", self.bends)
 
     @property
     def name(self) -> str:
@@ -32,9 +32,5 @@ class MinimalChanges:
     def fit(self, question: Question, run: Run) -> Finding:
         pdag, unsure, start_notes = starting_class(question, run, alpha=self.alpha)
         table, notes = without_outliers(question.table)
-
-        def count(p_values: Floats) -> float:
-            return (p_values <= self.alpha / len(pdag)).sum()
-
         shifts = Shifts(Coefficients(table, self.bends), question, self.alpha, run)
-        return fewest_shifts(shifts, count, question, pdag, unsure, [*notes, *start_notes])
+        return fewest_shifts(shifts, shifts.hard, question, pdag, unsure, [*notes, *start_notes])

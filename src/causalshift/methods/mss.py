@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from causalshift.arrays import Floats
-from causalshift.errors import InputError
 from causalshift.independence.named import OF_INDEPENDENCE, OF_INVARIANCE, Test, build, check
 from causalshift.methods.contract import Finding, Question
 from causalshift.methods.pooled_pc import PooledPC, starting_class
-from causalshift.methods.shifts import Shifts, check_alpha, fewest_shifts
+from causalshift.methods.shifts import Shifts, check_alpha, check_switch, fewest_shifts
 from causalshift.runtime.run import Run
 
 
@@ -31,8 +30,7 @@ class MSS:
     def __post_init__(self) -> None:
         check(self.test, OF_INVARIANCE)
         check_alpha(self.alpha)
-        if self.soft not in (True, False):
-            raise InputError(f"`soft` is {self.soft!r}. Give True or False.")
+        check_switch("soft", self.soft)
 
     @property
     def name(self) -> str:
@@ -44,11 +42,11 @@ class MSS:
         pdag, unsure, start_notes = starting_class(
             question, run, self.test if serves_pc else PooledPC.test, self.alpha
         )
-
-        def count(p_values: Floats) -> float:
-            if self.soft:  # a failed test counts as an unchanged mechanism does on average
-                return np.where(np.isnan(p_values), 0.5, 1 - p_values).sum()
-            return (p_values <= self.alpha / len(pdag)).sum()
-
         shifts = Shifts(test, question, self.alpha, run)
+        count = _soft if self.soft else shifts.hard
         return fewest_shifts(shifts, count, question, pdag, unsure, [*notes, *start_notes])
+
+
+def _soft(p_values: Floats) -> float:
+    """A failed test counts as an unchanged mechanism does on average."""
+    return np.where(np.isnan(p_values), 0.5, 1 - p_values).sum()

@@ -14,14 +14,13 @@ from causalshift.independence.columns import normal_scores
 from causalshift.independence.contract import Independence, Invariance
 from causalshift.independence.oracle import Separation
 from causalshift.methods.contract import Question
-from causalshift.methods.shifts import OUT_OF_TIME
+from causalshift.methods.shifts import CLEAR, OUT_OF_TIME
 from causalshift.runtime.run import Run
 from causalshift.search.colliders import Triple, Verdicts, directed_by_context, equivalence_class
 from causalshift.search.pc import PC
 
 _NEIGHBOURS = 6
 _SHARE_OF_TIME = 0.75  # the rest is for the mechanisms of the graph that was found
-_CLEAR = 1e-3  # times alpha: the level at which a dependence is beyond doubt
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +63,7 @@ def learn(
         return base, directed_by_context(base, outer)
 
     fixed = _fixed(question)
-    firm = fixed | fixed.T | (weakest <= _CLEAR * alpha) & (not pc.cut_short)
+    firm = fixed | fixed.T | (weakest <= CLEAR * alpha) & (not pc.cut_short)
     verdicts = {triple: triple.lacking > alpha >= triple.holding for triple in triples}
     doubtful = [triple for triple in triples if not _is_clear(triple, firm, alpha)]
     base, pdag = oriented(verdicts)
@@ -133,7 +132,7 @@ def _is_clear(triple: Triple, firm: Bools, alpha: float) -> bool:
     """Both edges are firm, one test finds independence and the other leaves no doubt against it."""
     low, high = np.sort([triple.lacking, triple.holding])
     return bool(
-        firm[triple.middle, [triple.a, triple.b]].all() and low <= _CLEAR * alpha < alpha < high
+        firm[triple.middle, [triple.a, triple.b]].all() and low <= CLEAR * alpha < alpha < high
     )
 
 

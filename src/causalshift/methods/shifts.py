@@ -17,6 +17,7 @@ from causalshift.search.within import orient
 Count = Callable[[Floats], float]  # the shifts that p-values [aspect, pair] stand for
 
 OUT_OF_TIME = "The time limit cut the tests short; this is the best graph so far."
+CLEAR = 1e-2  # times a test's level: where a dependence is beyond doubt
 _TIE = 1e-9
 
 
@@ -25,15 +26,24 @@ def check_alpha(alpha: float) -> None:
         raise InputError(f"`alpha` is {alpha!r}. Give a level between 0 and 1, such as 0.05.")
 
 
+def check_switch(name: str, value: bool) -> None:
+    if value not in (True, False):
+        raise InputError(f"`{name}` is {value!r}. Give True or False.")
+
+
 class Shifts:
     """The p-values of a test of invariance, by family, each computed once."""
 
     def __init__(self, test: Invariance, question: Question, alpha: float, run: Run) -> None:
         self.test, self.run = test, run
         self.names, self.targets = question.table.variables, question.constraints.targets
-        self.pairs = np.triu_indices(len(question.table.contexts), 1)
+        self.pairs = np.array(np.triu_indices(len(question.table.contexts), 1))
+        self.open = ~self.targets[:, self.pairs].any(
+            axis=1
+        )  # [variable, pair]: not known to differ
+        self.level = alpha / len(self.names)  # of one test, in the hard score
         # At this level, all the tests of one graph together raise a false alarm with chance alpha.
-        self.strict = alpha / (len(self.names) * max(len(self.pairs[0]), 1))
+        self.strict = self.level / max(self.pairs.shape[1], 1)
         self.known: dict[Family, Floats] = {}
         self.cut_short = False
 
@@ -50,21 +60,35 @@ class Shifts:
             return np.full((1, *self.targets.shape[1:] * 2), np.nan)
         return self.known[family]
 
-    def scores(self, count: Count, among: Bools | None = None) -> Scores:
-        """Over all pairs of contexts, or some. A pair with a known target is one shift, always."""
-        first, second = self.pairs if among is None else (side[among] for side in self.pairs)
-        told = self.targets[:, first] | self.targets[:, second]
+    def hard(self, p_values: Floats) -> float:
+        return np.count_nonzero(p_values <= self.level)
+
+    def scores(self, count: Count) -> Scores:
+        """A pair of contexts with a known target is one shift, whatever the parents."""
+        told = np.count_nonzero(~self.open, axis=1)
+        return _Fetching(
+            self,
+            lambda child, parents: float(count(self._of(child, parents, self.open)) + told[child]),
+        )
+
+    def scores_against(self, dag: Bools) -> Scores:
+        """A count that favours the rivals of this graph, to see which directions survive it.
+
+        A rival is charged only for clear shifts, and this graph for faint ones too: chance, or a
+        lack of power, would otherwise decide. A test that failed for any parents is left out.
+        """
+        chosen, ran = set(families(dag)), self.open.copy()
+        for (child, _), found in self.known.items():
+            ran[child] &= ~np.isnan(found[:, *self.pairs]).any(axis=0)
 
         def score(child: int, parents: Parents) -> float:
-            tested = self[child, parents][:, first, second]
-            return float(count(tested[:, ~told[child]]) + np.count_nonzero(told[child]))
+            level = self.level if (child, parents) in chosen else CLEAR * self.strict
+            return np.count_nonzero(self._of(child, parents, ran) <= level)
 
         return _Fetching(self, score)
 
-    def always_tested(self) -> Bools:
-        """The pairs of contexts for which no test failed, whatever the family."""
-        found = (np.isnan(p_values).any(axis=0)[self.pairs] for p_values in self.known.values())
-        return ~np.logical_or.reduce([np.zeros(len(self.pairs[0]), bool), *found])
+    def _of(self, child: int, parents: Parents, heard: Bools) -> Floats:
+        return self[child, parents][:, *self.pairs[:, heard[child]]]
 
     def p_values(self, dag: Bools) -> Floats:
         """[variable, context, context]; of several aspects, the least, by Bonferroni."""
@@ -84,7 +108,7 @@ class Shifts:
             notes.append(
                 f"Some pairs of contexts could not be compared for "
                 f"{listed(self.names[child] for child in sorted(failed))}: they have too few rows, "
-                "or the candidate parents determine the variable or the context. Those p-values "
+                "or the candidate parents do not overlap or leave nothing to test. Those p-values "
                 "are NaN; they report no change and decide no edge."
             )
         return tuple(notes)
@@ -128,9 +152,7 @@ def fewest_shifts(
     dag, score, margin = orient(scores, pdag)
     decided = dag & (margin.T > _TIE) & ~unsure
     if (decided & pdag.T).any():
-        # Chance alone separates the scores of two graphs, so a clear shift must do so too.
-        clear = shifts.scores(lambda p: (p <= shifts.strict).sum(), shifts.always_tested())
-        decided &= orient(clear, pdag).margin.T > _TIE
+        decided &= orient(shifts.scores_against(dag), pdag).margin.T > _TIE
     p_values = shifts.p_values(dag)
     presence = cost_of_dropping(scores, dag)
     return Finding(

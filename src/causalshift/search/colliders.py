@@ -66,7 +66,7 @@ def _completed(skeleton: Bools, arrows: Bools, triples: Iterable[Triple]) -> Boo
     """A DAG with these arrows. It has a further collider only where the skeleton forces one."""
     if (dag := extension(skeleton & ~arrows.T)) is not None:
         return dag
-    price = {triple[:3]: 1 + max(-triple.evidence, 0) for triple in triples}
+    price = {triple[:3]: np.logaddexp(0, -triple.evidence) for triple in triples}
     dag, left = arrows.copy(), np.ones(len(skeleton), bool)
 
     def cost_of_being_last(node: int) -> float:
