@@ -1,6 +1,8 @@
 """The same map on a Dask cluster."""
 
+import math
 import pickle
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,10 +14,11 @@ from distributed import Client, WorkerPlugin, as_completed, get_worker
 
 from causalshift.errors import InputError
 from causalshift.runtime.blas import one_blas_thread
-from causalshift.runtime.run import Answer, Item, Shared
+from causalshift.runtime.run import Answer, Item, Serial, Shared
 
 PATIENCE = 10  # seconds to wait for the scheduler, and for its first worker
 RETRIES = 3
+ROUND_TRIP = 0.05  # seconds; a batch that is quicker than this is not worth sending
 CHUNKS_A_THREAD = 4  # enough to even out the load, and few enough for the scheduler
 
 
@@ -60,6 +63,7 @@ class Cluster:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._sent: dict[int, tuple[str, object]] = {}  # holding the object keeps its id its own
+        self._pace: dict[tuple[object, int], float] = {}  # seconds an item, in the last such batch
 
     def map(
         self,
@@ -70,6 +74,21 @@ class Cluster:
     ) -> list[Answer]:
         if not len(items):
             return []
+        kind = task, id(shared)
+        if self._pace.get(kind, math.inf) * len(items) < ROUND_TRIP:
+            answers, seconds = _timed(task, shared, items, on_done)
+        else:
+            answers, seconds = self._distribute(task, shared, items, on_done)
+        self._pace[kind] = seconds / len(items)
+        return answers
+
+    def _distribute(
+        self,
+        task: Callable[[Shared, Item], Answer],
+        shared: Shared,
+        items: Sequence[Item],
+        on_done: Callable[[int], None],
+    ) -> tuple[list[Answer], float]:
         step = min(len(items), CHUNKS_A_THREAD * self._threads())
         name = self._send(shared)
         # Neighbours cost about the same, so they are dealt out like cards. Chunks travel as
@@ -81,18 +100,19 @@ class Cluster:
         futures = self._client.map(_work, chunks, key="causalshift", pure=False)
         first_of = {future: first for first, future in enumerate(futures)}
         answers: list[Any] = [None] * len(items)
-        done = 0
+        done, seconds = 0, 0.0
         try:
-            for future, chunk in as_completed(futures, loop=self._client.loop, with_results=True):
+            for future, outcome in as_completed(futures, loop=self._client.loop, with_results=True):
                 if future.cancelled():
                     raise ConnectionError("The Dask scheduler was lost, or it cancelled the run.")
+                chunk, spent = outcome
                 answers[first_of[future] :: step] = chunk
-                done += len(chunk)
+                done, seconds = done + len(chunk), seconds + spent
                 on_done(done)
         finally:
             for future in futures:
                 future.release()  # the scheduler drops what nobody waits for
-        return answers
+        return answers, seconds
 
     def release(self) -> None:
         for name, _ in self._sent.values():
@@ -129,8 +149,18 @@ class Parcel(WorkerPlugin):
         return pickle.loads(self._pickled)
 
 
-def _work(chunk: bytes) -> list[Any]:
+def _work(chunk: bytes) -> tuple[list[Any], float]:
     task, name, items = pickle.loads(chunk)
     parcel: Any = get_worker().plugins[name]
     with one_blas_thread():
-        return [task(parcel.shared, item) for item in items]
+        return _timed(task, parcel.shared, items, lambda done: None)
+
+
+def _timed(
+    task: Callable[[Shared, Item], Answer],
+    shared: Shared,
+    items: Sequence[Item],
+    on_done: Callable[[int], None],
+) -> tuple[list[Answer], float]:
+    began = time.perf_counter()
+    return Serial().map(task, shared, items, on_done), time.perf_counter() - began
