@@ -117,7 +117,7 @@ def test_what_cannot_be_tested_is_nan():
 
 def test_exact_kci_is_refused_before_it_allocates():
     table = table_of(*np.random.default_rng(10).normal(size=(2, 200_000, 2)))
-    with pytest.raises(InputError, match=r'400,000 rows needs about 8,960\.0 GB.*test="kci"'):
+    with pytest.raises(InputError, match=r'400,000 rows needs about 6,400\.0 GB.*test="kci"'):
         build("kci-exact", table, 0, pooled=False)
 
 

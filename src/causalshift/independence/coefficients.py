@@ -37,7 +37,7 @@ class Coefficients:
         designs = self._designs(child, list(parents))
         products = np.array([design @ design.T for design in designs])
         # The ridge gives the slope of a parent that is constant in a context a vast error there.
-        ridge = _FLOOR * self.sizes[:, None, None]
+        ridge = _FLOOR * self.sizes[:, None, None].astype(float)
         inverse = np.linalg.inv(products[:, :own, :own] + ridge * np.diag(np.arange(own) > 0))
         lines = inverse @ products[:, :own, own:]  # of each shared column, and of the child
         left = products[:, own:, own:] - products[:, own:, :own] @ lines

@@ -16,18 +16,22 @@ from causalshift.data.table import Table
 from causalshift.independence.columns import indicators, normal_scores
 from causalshift.independence.contract import Pair, each_pair
 from causalshift.independence.kernels import chi_square_mixture_tail, factor, leading, smoother
+from causalshift.runtime.memory import require
 
 _WIDTH = 0.7  # of the kernel on one standardised column
 _RIDGE = 1e-3
 _GIVEN_RANK, _JOINT_RANK, _SINGLE_RANK = 64, 32, 8
 _ROWS_PER_FEATURE = 4
 _MOST_PRODUCTS = 200  # of a feature of x and one of y; the null law costs their square
+_BYTES_PER_ROW = 3000  # for features, regressions and residuals at these ranks
 _BLOCK = 8192  # rows whose products are held at once
 _DETERMINED = 1e-6  # with a smaller share of its variance left, a side is a function of z
 
 
 class LowRankKCI:
     def __init__(self, table: Table) -> None:
+        rows = len(table.values)
+        require(_BYTES_PER_ROW * rows, f"KCI on {rows:,} rows", "a sample of the rows")
         self.scores = normal_scores(table.values)
         self.covariates = normal_scores(table.covariates)
         self.context = table.context_of_row

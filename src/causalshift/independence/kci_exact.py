@@ -3,6 +3,9 @@
 With nothing to condition on it is HSIC, which for a 0/1 column is the two-sample MMD test.
 """
 
+import threading
+from contextlib import nullcontext
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -11,21 +14,27 @@ from causalshift.independence.columns import standardised
 from causalshift.independence.kernels import gamma_tail
 
 _RIDGE = 1e-3
+_LARGE = 2.5e8  # bytes
+_ONE_LARGE_TEST = threading.Lock()  # memory is checked for one test, however many threads run
 
 
 def bytes_needed(rows: int) -> int:
-    return 7 * 8 * rows**2  # matrices alive at the peak
+    return 5 * 8 * rows**2  # no more than five matrices are alive at once
 
 
 def exact_kci(x: Floats, y: Floats, z: Floats) -> float:
-    x, y, z = standardised(x), standardised(y), standardised(z)
+    with _ONE_LARGE_TEST if bytes_needed(len(x)) > _LARGE else nullcontext():
+        return _p_value(standardised(x), standardised(y), standardised(z))
+
+
+def _p_value(x: Floats, y: Floats, z: Floats) -> float:
     rows = len(x)
     size = (rows >= 200) + (rows >= 1200)
     if not z.shape[1]:
         width = (0.8, 0.5, 0.3)[size]
         kx, ky = (_centred_kernel(side, width / np.sqrt(side.shape[1])) for side in (x, y))
         variance = 2 * np.vdot(kx, kx) * np.vdot(ky, ky) / rows**2
-        return gamma_tail(np.vdot(kx, ky), kx.trace() * ky.trace() / rows, variance)
+        return gamma_tail(float(np.vdot(kx, ky)), kx.trace() * ky.trace() / rows, variance)
     width = (1.2, 0.7, 0.4)[size] * np.sqrt(z.shape[1])
     residual = np.linalg.inv(_centred_kernel(z, width) / _RIDGE + np.eye(rows))
     product = residual @ _centred_kernel(np.hstack([x, z / 2]), width) @ residual

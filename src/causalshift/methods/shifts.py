@@ -38,9 +38,8 @@ class Shifts:
         self.test, self.run = test, run
         self.names, self.targets = question.table.variables, question.constraints.targets
         self.pairs = np.array(np.triu_indices(len(question.table.contexts), 1))
-        self.open = ~self.targets[:, self.pairs].any(
-            axis=1
-        )  # [variable, pair]: not known to differ
+        # [variable, pair]: not known beforehand to differ
+        self.open: Bools = ~(self.targets[:, self.pairs[0]] | self.targets[:, self.pairs[1]])
         self.level = alpha / len(self.names)  # of one test, in the hard score
         # At this level, all the tests of one graph together raise a false alarm with chance alpha.
         self.strict = self.level / max(self.pairs.shape[1], 1)
@@ -61,7 +60,7 @@ class Shifts:
         return self.known[family]
 
     def hard(self, p_values: Floats) -> float:
-        return np.count_nonzero(p_values <= self.level)
+        return float((p_values <= self.level).sum())
 
     def scores(self, count: Count) -> Scores:
         """A pair of contexts with a known target is one shift, whatever the parents."""
@@ -83,7 +82,7 @@ class Shifts:
 
         def score(child: int, parents: Parents) -> float:
             level = self.level if (child, parents) in chosen else CLEAR * self.strict
-            return np.count_nonzero(self._of(child, parents, ran) <= level)
+            return float((self._of(child, parents, ran) <= level).sum())
 
         return _Fetching(self, score)
 
