@@ -18,7 +18,7 @@ from rich.progress import track
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs/reproduction.md"
-REPEATS = 20
+REPEATS = 40
 
 
 def main() -> int:

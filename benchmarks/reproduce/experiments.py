@@ -164,12 +164,7 @@ FIGURES = [
         measured(
             [
                 Panel(SMALL, "contexts", [3, 5, 10, 20, 50], CLUSTERED),
-                Panel(
-                    SMALL,
-                    "variables",
-                    [3, 10, 25, 50],
-                    [replace(line, every=RARELY) for line in CLUSTERED],
-                ),
+                Panel(SMALL, "variables", [3, 10, 25, 50], CLUSTERED),
             ],
             "f1",
             "seconds",
@@ -260,10 +255,10 @@ COMPARISONS = [
 
 
 def shrunk(panel: Panel) -> Panel:
-    """For the quick mode: the first two points, on few rows."""
-    values = [40, 60] if panel.varied == "rows" else panel.values
+    """For the quick mode: the first three points, on few rows."""
+    values = [40, 50, 60] if panel.varied == "rows" else panel.values
     return replace(
-        panel, base={**panel.base, "rows": 40}, values=values[: min(2, len(panel.values))]
+        panel, base={**panel.base, "rows": 40}, values=values[: min(3, len(panel.values))]
     )
 
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 
 import numpy as np
 from experiments import Figure, Panel
@@ -64,17 +65,16 @@ def draw(plan: Figure, ledger: Ledger) -> bytes | None:
 
 def _panel(axes: Axes, panel: Panel, ledger: Ledger) -> None:
     as_bars = len(panel.values) < 3 or isinstance(panel.values[0], str)
+    repeats = {}
     for k, line in enumerate(panel.lines):
         measurements = ledger.measurements(panel, line)
         if not measurements.count().any():
             continue
         centre = typical(measurements, panel.measure)
         error = measurements.sem().fillna(0) * (panel.measure not in ("seconds", "bits"))
-        name, repeats = line.label or line.method, len(measurements)
-        style = {
-            "color": COLOURS.get(name, OTHERS[k % len(OTHERS)]),
-            "label": f"{name}, {repeats} repeat{'s' * (repeats > 1)}",
-        }
+        name = line.label or line.method
+        repeats[name] = len(measurements)
+        style = {"color": COLOURS.get(name, OTHERS[k % len(OTHERS)]), "label": name}
         if as_bars:
             width = 0.8 / len(panel.lines)
             left = np.arange(len(centre)) - 0.4 + k * width
@@ -91,6 +91,13 @@ def _panel(axes: Axes, panel: Panel, ledger: Ledger) -> None:
     elif panel.measure in ("f1", "precision", "recall", "identified"):
         axes.set_ylim(top=1.03)
     axes.set(xlabel=panel.varied, ylabel=LABELS.get(panel.measure, panel.measure))
-    axes.set_title(panel.title, fontsize=9)
+    axes.set_title("\n".join(filter(None, [panel.title, _count(repeats)])), fontsize=8)
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def _count(repeats: dict[str, int]) -> str:
+    """Such as "repeats: 20, linc-gp 5"."""
+    most = max(repeats.values(), default=0)
+    fewer = [f"{name} {count}" for name, count in repeats.items() if count < most]
+    return textwrap.fill(", ".join([f"repeats: {most}", *fewer]), 40, break_on_hyphens=False)
