@@ -38,7 +38,7 @@ class _Bar:
             print(f"{stage}: {done} of {total}", file=sys.stderr, flush=True)
             self.due = time.monotonic() + SECONDS_BETWEEN_LINES
             return
-        self.live = self.live or _start_bar()
+        self.live = self.live or _start_bar(stage, total)
         self.live.update(self.live.task_ids[0], description=stage, completed=done, total=total)
 
     def close(self) -> None:
@@ -46,7 +46,7 @@ class _Bar:
             self.live.stop()
 
 
-def _start_bar() -> Any:
+def _start_bar(stage: str, total: int) -> Any:
     from rich import progress
     from rich.console import Console
 
@@ -59,7 +59,7 @@ def _start_bar() -> Any:
         transient=True,
         redirect_stdout=False,
     )
-    bar.add_task("")
+    bar.add_task(stage, total=total)
     bar.start()
     bar.console.show_cursor()  # or a killed process would leave it hidden
     return bar
