@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from causalshift.arrays import Parents
+from causalshift.arrays import Ints, Parents
 
 GroupCost = Callable[[tuple[int, ...]], float]  # bits for these contexts under one mechanism
 
@@ -11,3 +11,15 @@ GroupCost = Callable[[tuple[int, ...]], float]  # bits for these contexts under 
 class GroupCode(Protocol):
     def groups(self, child: int, parents: Parents) -> GroupCost:
         """The cost of any group of contexts, for one child and its parents."""
+
+
+class Length(float):
+    """Bits for a child in all contexts, which remember the partition that attains them."""
+
+    groups: Ints
+
+    @classmethod
+    def of(cls, bits: float, groups: Ints) -> "Length":
+        length = cls(bits)
+        length.groups = groups
+        return length

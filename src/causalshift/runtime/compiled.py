@@ -1,20 +1,25 @@
 """The one way in which loops are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+# Sums may be reordered, so that they vectorise; infinities keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
 
 def compiled(function: Function) -> Function:
-    """Cached on disk and free of the GIL. Sums may be reordered, so that they vectorise."""
-    compile_ = numba.njit(
-        cache=True,
-        nogil=True,
-        error_model="numpy",
-        fastmath={"reassoc", "contract", "arcp", "nsz"},
-        no_cfunc_wrapper=True,
-    )
-    return cast(Function, compile_(function))
+    """For a loop called from Python: cached on disk, and free of the GIL."""
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def inner(function: Function) -> Function:
+    """For a loop that only compiled code calls, which compiles sooner."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

@@ -1,19 +1,35 @@
-"""How much worse the best rival of a graph is, edge by edge."""
+"""How much worse the best rivals of a graph are, edge by edge."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from causalshift.arrays import Bools, Floats
-from causalshift.graphs.dags import edges, parents_of
+from causalshift.arrays import Bools, Floats, Parents
+from causalshift.graphs.dags import edges, families, parents_of, propagate
 from causalshift.search.scores import Scores, without
-from causalshift.search.within import orient
+from causalshift.search.within import orient, reversal
 
 
-def weigh_within(scores: Scores, pdag: Bools, dag: Bools) -> tuple[Floats, Floats]:
-    """Presence and direction of each edge of the best extension; NaN where time ran out.
+class Weighed(NamedTuple):
+    """Margins are NaN where time ran out, and infinite where there is no rival."""
 
-    Direction is the margin of the best extension with the edge reversed.
-    """
-    return cost_of_dropping(scores, dag), np.where(dag, orient(scores, pdag).margin.T, np.nan)
+    dag: Bools
+    presence: Floats  # margin over the best graph that does not join the pair
+    direction: Floats  # margin over the best graph with the edge reversed
+    reversals: dict[tuple[int, int], dict[int, Parents]]  # the families that such a graph alters
+
+
+def weigh_within(scores: Scores, pdag: Bools) -> Weighed:
+    """The best extension. Its rivals are the other extensions, and itself less an edge."""
+    pdag = propagate(pdag)
+    dag, _, margin = orient(scores, pdag)
+    own = set(families(dag))
+    reversals = {
+        edge: dict(set(families(reversal(pdag, dag, *edge))) - own)
+        for edge in edges(dag & pdag.T)
+        if not scores.cut_short
+    }
+    return Weighed(dag, cost_of_dropping(scores, dag), margin.T, reversals)
 
 
 def cost_of_dropping(scores: Scores, dag: Bools) -> Floats:

@@ -5,28 +5,20 @@ parallel, and then finds the best DAG among all that have been scored.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from causalshift.arrays import Bools, Family, Floats, Parents
+from causalshift.arrays import Family, Parents
 from causalshift.graphs.constraints import Constraints
 from causalshift.graphs.dags import parents_of
+from causalshift.search.evidence import Weighed
 from causalshift.search.scores import Scores, joined, without
 from causalshift.search.window import Change, Graph
 
 # For each family, sets of further parents that are worth scoring.
 Suggest = Callable[[Sequence[Family]], list[list[Parents]]]
 
-Edge = tuple[int, int]
 GAIN = 1e-7  # below this, a difference of scores is rounding
-
-
-class Weighed(NamedTuple):
-    dag: Bools
-    presence: Floats  # margin of the best graph that does not join the pair
-    direction: Floats  # margin of the best graph with the edge reversed
-    reversals: dict[Edge, Change]  # how that graph differs
 
 
 def best_dag(scores: Scores, constraints: Constraints, suggest: Suggest | None = None) -> Weighed:
@@ -82,7 +74,9 @@ class _Search:
         window, other = self.graph.around(cause, effect), {cause: effect, effect: cause}
         return (
             self.graph.best_change(window, lambda child, parents: other.get(child) not in parents),
-            self.graph.best_change(window, lambda child, parents: child != cause or effect in parents),
+            self.graph.best_change(
+                window, lambda child, parents: child != cause or effect in parents
+            ),
         )
 
     def _score(self, wanted: Iterator[Family]) -> set[int]:
