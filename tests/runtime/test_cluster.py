@@ -1,13 +1,16 @@
 """Against a real cluster: a scheduler and two worker processes on loopback."""
 
 import os
+import signal
 import socket
 import sys
 import time
 
 import pytest
+from chain import chain
 from threadpoolctl import threadpool_info
 
+import causalshift as cs
 from causalshift.errors import InputError
 from causalshift.runtime.workers import start
 
@@ -32,6 +35,11 @@ def local_cluster(workers):
 def client():
     with local_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
+
+
+@pytest.fixture(autouse=True)
+def send_every_batch(monkeypatch):
+    monkeypatch.setattr("causalshift.runtime.cluster.ROUND_TRIP", 0)
 
 
 def ignore(done):
@@ -78,6 +86,17 @@ def test_shared_reaches_each_worker_once_and_is_dropped_at_the_end(client, tmp_p
     assert client.status == "running"
 
 
+def test_a_batch_known_to_be_quicker_than_the_trip_stays_here(client, monkeypatch):
+    def process(shared, item):
+        return os.getpid()
+
+    monkeypatch.setattr("causalshift.runtime.cluster.ROUND_TRIP", 3600)
+    with start(1, client) as workers:
+        first, second = (set(workers.map(process, None, range(8), ignore)) for _ in range(2))
+    assert os.getpid() not in first
+    assert second == {os.getpid()}
+
+
 def test_an_address_will_do_and_blas_is_held_there(client):
     def blas_threads(shared, item):
         return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
@@ -106,6 +125,18 @@ def test_a_worker_killed_mid_run_loses_nothing(client, tmp_path):
         assert mark.exists()
         client.wait_for_workers(2, timeout=60)  # its replacement is sent what the others hold
         assert workers.map(die_once, mark, range(40), ignore) == [n**2 for n in range(40)]
+
+
+def test_discover_gives_the_local_answer_although_a_worker_is_killed(client):
+    victims = [min(client.run(os.getpid).values())]
+
+    def kill_once(stage, done, total):
+        if victims and 0 < done < total:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    remote = cs.discover(chain(), "context", bootstrap=3, client=client, progress=kill_once)
+    assert not victims
+    assert remote.to_json() == cs.discover(chain(), "context", bootstrap=3).to_json()
 
 
 def test_a_scheduler_that_cannot_be_reached_is_named(monkeypatch):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import networkx as nx
 
+from causalshift.mechanisms.checks import WEAK_OVERLAP
 from causalshift.report.digest import Digest, Group, Row
 
 MOST_NAMES = 6  # in a sentence
 MOST_FINDINGS = 5  # of each sort, at the top of the page
-WEAK_OVERLAP = 0.5
 
 VERBS = {"raises": "raises", "lowers": "lowers", "mixed": "has a mixed effect on"}
 GROUNDS = {
@@ -64,8 +64,8 @@ def change(digest: Digest, group: Group) -> str:
     way = "higher" if row["size"] > 0 else "lower"
     what = {
         "offset": f"is {size} {way}{' than its causes explain' * caused}",
-        "noise": "has another level of noise",
-        "function": "responds differently to its causes",
+        "noise": f"is {'more' if row['size'] > 0 else 'less'} noisy",
+        "function": "responds differently to its causes" if caused else "varies differently",
         "cut": "no longer follows its causes" if caused else "is held fixed",
     }[row["kind"]]
     doubt = ""

@@ -1,0 +1,100 @@
+import io
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from chain import EDGES, altered, chain, usual
+from matplotlib.text import Text
+
+import causalshift as cs
+from causalshift.report.page import graph_svg
+
+
+def written(figure):
+    """The text in a figure once it has been drawn. Mathematics would be split into letters."""
+    image = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(image, format="svg")
+    return texts(image.getvalue())
+
+
+def texts(svg):
+    return {each.text for each in ElementTree.fromstring(svg).iterfind(".//{*}text")}
+
+
+def fitted_lines(axes):
+    return dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
+
+
+def test_the_figure_holds_the_pages_graph_and_the_map(result):
+    assert written(result.plot()) >= texts(graph_svg(result)) | {"a", "b", "c", "B: function"}
+
+
+def test_each_groups_curve_is_near_its_true_function(result):
+    figure = result.plot("Y")
+    lines = fitted_lines(figure.axes[0])
+    for letter, truth in {"A": usual, "B": altered}.items():
+        x, y = lines[letter].get_data()
+        assert np.abs(y - truth(x))[np.abs(x) < 1.5].max() < 0.3
+    assert written(figure) >= {"X", "Y", "A: a and b", "B: c"}
+    assert lines["A"].get_linestyle() != lines["B"].get_linestyle()
+
+
+def test_dots_have_the_other_parents_effect_taken_out():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 300))
+    data = {"a": a, "b": b, "y": a + 5 * b + noise / 10}
+    figure = cs.explain(data, [("a", "y"), ("b", "y")]).plot("y")
+    assert [axes.get_xlabel() for axes in figure.axes] == ["b", "a"]
+    x, y = figure.axes[1].collections[0].get_offsets().T
+    assert len(x) > 250
+    assert np.std(y - x) < 0.2
+
+
+def test_one_wild_row_does_not_set_the_axes():
+    data = chain()
+    data.loc[0, "Y"] = 1e12
+    result = cs.explain(data, list(EDGES), "context")
+    assert np.abs(result.plot("Y").axes[0].get_ylim()).max() < 50
+    assert np.abs(result.plot("Z").axes[0].get_xlim()).max() < 50
+
+
+def test_odd_names_stay_text(odd):
+    assert {text.removeprefix("Δ ") for text in written(odd.plot())} >= {
+        name for name in odd.variables + odd.contexts if len(name) < 28
+    }
+    assert written(odd.plot("$x$")) >= {"$x$", "=1+1"}
+    assert written(odd.plot("a b")) >= {"A: _<i>$a$ and &amp;", "B: </title>$\\b{$"}
+
+
+def test_names_fit_their_boxes(odd):
+    figure = odd.plot()
+    figure.draw_without_rendering()
+    boxes = [patch.get_window_extent() for patch in figure.axes[0].patches]
+    boxes = [box for box in boxes if 25 < box.height < 35]
+    for text in figure.findobj(lambda it: isinstance(it, Text) and it.get_text() in odd.variables):
+        if text.get_horizontalalignment() == "center":
+            corners = text.get_window_extent().corners()
+            assert any(box.count_contains(corners) == 4 for box in boxes)
+
+
+def test_a_variable_that_cannot_be_plotted_is_explained():
+    result = cs.discover(chain().assign(flat=1.0), "context")
+    with pytest.raises(cs.InputError, match="Did you mean 'flat'"):
+        result.plot("flatt")
+    with pytest.raises(cs.InputError, match="set aside"):
+        result.plot("flat")
+
+
+def test_a_loaded_result_is_plotted_without_pyplot(result, tmp_path):
+    result.save(tmp_path / "result.json")
+    script = """
+import sys, causalshift as cs
+result = cs.load("result.json")
+for variable in (None, "X", "Y"):
+    assert result.plot(variable)._repr_png_().startswith(b"\\x89PNG")
+assert "matplotlib.pyplot" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
