@@ -125,7 +125,9 @@ def _typed(value: Any, kind: Any) -> Any:
 def _check(contents: Contents) -> None:
     """What the rest of the code takes for granted of a result."""
     fits, variables, contexts = contents.fits, set(contents.variables), Counter(contents.contexts)
-    graph = nx.DiGraph([edge[:2] for edge in contents.edges])
+    graph = nx.DiGraph()
+    graph.add_nodes_from(variables)
+    graph.add_edges_from(edge[:2] for edge in contents.edges)
     fitted_edges = {
         (fits.variables[parent], child)
         for child, mechanism in zip(fits.variables, fits.mechanisms, strict=True)
@@ -148,6 +150,7 @@ def _check(contents: Contents) -> None:
         "its fits do not match its graph": Counter(fits.contexts) != contexts
         or not variables >= set(fits.variables)
         or Counter(fitted_edges) != Counter(edge[:2] for edge in contents.edges),
+        "a support is no share": not all(0 <= s <= 1 for s in contents.partition_support or ()),
         "its p-values have the wrong shape": contents.p_values is not None
         and contents.p_values.shape != (len(fits.variables), len(contexts), len(contexts)),
     }

@@ -82,7 +82,7 @@ def _changes(contents: Contents, full: bool) -> list[str]:
         return [
             f"{_name(change.variable)} in {_name(change.context)}",
             change.kind,
-            f"{change.size:.3g}",
+            f"{float(f'{change.size:.3g}'):,g}",
             _evidence(change.evidence),
             *[f"{change.support:.0%}"] * (contents.resamples > 0),
         ]
