@@ -129,7 +129,7 @@ def test_pc_does_not_depend_on_the_order_of_columns(seed):
 def test_the_skeleton_is_causal_learns(seed):
     rows = linear_rows(seed, 3000)
     dag = PooledPC("fisher-z").fit(ask(table_of(rows)), Run()).dag
-    assert (dag | dag.T == (pc(rows, show_progress=False).G.graph != 0)).all()
+    assert (dag | dag.T == (pc(rows, PooledPC.alpha, show_progress=False).G.graph != 0)).all()
 
 
 def test_the_pooled_class_of_a_collider_with_a_tail():

@@ -24,7 +24,7 @@ _GIVEN_RANK, _JOINT_RANK, _SINGLE_RANK = 64, 32, 8
 _ROWS_PER_FEATURE = 4
 _MOST_PRODUCTS = 200  # of a feature of x and one of y; the null law costs their square
 _BYTES_PER_ROW = 3000  # for features, regressions and residuals at these ranks
-_BLOCK = 8192  # rows whose products are held at once
+_BLOCK = 1024  # rows whose products are held at once
 _DETERMINED = 1e-6  # with a smaller share of its variance left, a side is a function of z
 
 
@@ -133,6 +133,10 @@ def _p_value(x: Floats | None, y: Floats | None, leverage: Floats) -> float:
     covariance = np.zeros((x.shape[1] * y.shape[1],) * 2)
     for start in range(0, len(x), _BLOCK):
         rows = slice(start, start + _BLOCK)
-        products = np.einsum("ij,ik->ijk", weighted[rows], x[rows]).reshape(-1, len(covariance))
+        # Most of PC's time goes here, and three moments need no more than single precision.
+        sides = (side[rows].astype(np.float32) for side in (weighted, x))
+        products = np.einsum("ij,ik->ijk", *sides).reshape(-1, len(covariance))
         covariance += products.T @ products
-    return chi_square_mixture_tail(((x.T @ y) ** 2).sum(), covariance)
+    # A row's product with itself adds to the statistic's mean, but not to its variance.
+    own = np.einsum("ij,ij->i", x, x) * np.einsum("ij,ij->i", weighted, weighted)
+    return chi_square_mixture_tail(((x.T @ y) ** 2).sum(), covariance, own @ own)

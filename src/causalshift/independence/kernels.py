@@ -50,14 +50,17 @@ def gamma_tail(statistic: float, mean: float, variance: float) -> float:
     return float(gammaincc(mean**2 / variance, max(statistic, 0) * mean / variance))
 
 
-def chi_square_mixture_tail(statistic: float, covariance: Floats) -> float:
+def chi_square_mixture_tail(statistic: float, covariance: Floats, excess: float = 0) -> float:
     """P(‖u‖² ≥ statistic) for Gaussian u, matching three moments (Buckley and Eagleson 1988).
 
     Two moments, as in KCI's paper, make the tail too light at the small levels that MSS uses.
+    `excess` is the part of ‖covariance‖² that is owed to its being an estimate.
     """
     first, second = covariance.trace(), (covariance**2).sum()
     third = (covariance @ covariance * covariance).sum()
-    if not third > 0:
+    variance = 2 * (second - excess)
+    if not (third > 0 and variance > 0):
         return np.nan
-    mean = second**2 / third  # of the gamma law that has the right variance and skew
-    return gamma_tail(statistic - first + mean, mean, 2 * second)
+    # The mean of the gamma law that has this variance and the mixture's skew.
+    mean = np.sqrt(variance / 2 * second**3) / third
+    return gamma_tail(statistic - first + mean, mean, variance)

@@ -30,7 +30,7 @@ class MinimalChanges:
         return "mc"
 
     def fit(self, question: Question, run: Run) -> Finding:
-        pdag, unsure, start_notes = starting_class(question, run, alpha=self.alpha)
+        pdag, unsure, start_notes = starting_class(question, run)
         table, notes = without_outliers(question.table)
         shifts = Shifts(Coefficients(table, self.bends), question, self.alpha, run)
         return fewest_shifts(shifts, shifts.hard, question, pdag, unsure, [*notes, *start_notes])

@@ -40,7 +40,7 @@ class MSS:
         test, notes = build(self.test, question.table, run.seed, pooled=False)
         serves_pc = self.test in OF_INDEPENDENCE or not isinstance(self.test, str)
         pdag, unsure, start_notes = starting_class(
-            question, run, self.test if serves_pc else PooledPC.test, self.alpha
+            question, run, self.test if serves_pc else PooledPC.test
         )
         shifts = Shifts(test, question, self.alpha, run)
         count = _soft if self.soft else shifts.hard

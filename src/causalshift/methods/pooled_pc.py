@@ -29,7 +29,7 @@ class PooledPC:
     """
 
     test: Test = "kci"
-    alpha: float = 0.05
+    alpha: float = 0.01
     neighbours: int | None = None
 
     def __post_init__(self) -> None:
@@ -70,11 +70,11 @@ def pooled_class(table: Table, constraints: Constraints, run: Run) -> Bools:
 
 
 def starting_class(
-    question: Question, run: Run, test: Test = PooledPC.test, alpha: float = PooledPC.alpha
+    question: Question, run: Run, test: Test = PooledPC.test
 ) -> tuple[Bools, Bools, list[str]]:
     """The class that was given, or else pooled PC's; its unsure edges; and notes."""
     if question.pdag is not None:
         return question.pdag, np.zeros_like(question.pdag), []
     built, notes = build(test, question.table, run.seed, pooled=True)
-    found = learn(question, built, alpha, None, run, by_context=False)
+    found = learn(question, built, PooledPC.alpha, None, run, by_context=False)
     return found.pdag, found.unsure, [*notes, *found.notes]
