@@ -43,8 +43,8 @@ def thin(columns: Columns, series: list[Ints], notes: list[str]) -> tuple[Ints, 
         codes = np.repeat(np.arange(len(series)), [len(rows) for rows in thinned])
         kept |= {name: _levelled(kept[name], codes) for name in drifting}
         notes.append(
-            f"The level of {listed(drifting)} drifts, so differences of level between contexts "
-            "were removed where drift could explain them. To learn more from such a series, give "
+            f"Column {listed(drifting)} drifts, so its differences of level and spread between "
+            "contexts were removed, but for large jumps. To learn more from such a series, give "
             "its steps (the differences between neighbouring rows)."
         )
     return keep, kept
@@ -80,8 +80,16 @@ def _drifts(values: Floats, series: list[Ints], memory: Ints) -> bool:
 
 
 def _levelled(values: Floats, codes: Ints) -> Floats:
-    """Contexts moved to a common level, but for those too far off to have drifted there."""
-    levels = np.bincount(codes, values) / np.bincount(codes)
-    gaps = levels - np.median(levels)
-    reach = _JUMP * np.abs(values - levels[codes]).mean() * np.sqrt(len(levels))
-    return values - np.where(np.abs(gaps) <= reach, gaps, 0)[codes]
+    """Contexts brought to a common level and spread: over any one stretch, a drift has its own.
+
+    A context that is constant, or too far off to have drifted there, stays as it is.
+    """
+    by_context = pd.Series(values).groupby(codes)
+    levels = by_context.mean().to_numpy()
+    offsets = values - levels[codes]
+    spreads = np.bincount(codes, np.abs(offsets)) / np.bincount(codes)
+    level, spread = np.median(levels), np.median(spreads)
+    moved = (np.abs(levels - level) <= _JUMP * spreads.mean() * np.sqrt(len(levels))) & (spread > 0)
+    moved &= (by_context.nunique() > 1).to_numpy()
+    scales = spread / np.where(moved, spreads, np.inf)
+    return np.where(moved[codes], level + offsets * scales[codes], values)
