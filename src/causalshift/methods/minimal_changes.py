@@ -1,13 +1,15 @@
 """Minimal Changes (Ghassami et al. 2018), for linear mechanisms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from causalshift.independence.coefficients import Coefficients
 from causalshift.independence.columns import without_outliers
 from causalshift.methods.contract import Finding, Question
 from causalshift.methods.pooled_pc import starting_class
 from causalshift.methods.shifts import Shifts, check_alpha, check_switch, fewest_shifts
-from causalshift.runtime.run import Run
+from causalshift.runtime.run import Run, Serial
+
+_FEW_ROWS = 20_000  # below this, handing a fit to a worker costs more than the fit
 
 
 @dataclass(frozen=True)
@@ -32,5 +34,7 @@ class MinimalChanges:
     def fit(self, question: Question, run: Run) -> Finding:
         pdag, unsure, start_notes = starting_class(question, run)
         table, notes = without_outliers(question.table)
+        if len(table.values) < _FEW_ROWS:
+            run = replace(run, workers=Serial())
         shifts = Shifts(Coefficients(table, self.bends), question, self.alpha, run)
         return fewest_shifts(shifts, shifts.hard, question, pdag, unsure, [*notes, *start_notes])

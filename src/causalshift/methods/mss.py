@@ -1,6 +1,6 @@
 """The Mechanism Shift Score (Perry, von Kügelgen and Schölkopf 2022)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from causalshift.methods.contract import Finding, Question
 from causalshift.methods.pooled_pc import PooledPC, starting_class
 from causalshift.methods.shifts import Shifts, check_alpha, check_switch, fewest_shifts
 from causalshift.runtime.run import Run
+from causalshift.search.evidence import cost_of_dropping
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class MSS:
         )
         shifts = Shifts(test, question, self.alpha, run)
         count = _soft if self.soft else shifts.hard
-        return fewest_shifts(shifts, count, question, pdag, unsure, [*notes, *start_notes])
+        finding = fewest_shifts(shifts, count, question, pdag, unsure, [*notes, *start_notes])
+        return replace(finding, presence=cost_of_dropping(shifts.scores(count), finding.dag))
 
 
 def _soft(p_values: Floats) -> float:

@@ -10,7 +10,6 @@ from causalshift.graphs.dags import edges, families, propagate
 from causalshift.independence.contract import Invariance
 from causalshift.methods.contract import Finding, Question
 from causalshift.runtime.run import Run
-from causalshift.search.evidence import cost_of_dropping
 from causalshift.search.scores import Scores
 from causalshift.search.within import orient
 
@@ -134,8 +133,9 @@ def _test(test: Invariance, family: Family) -> Floats:
 def partition(p_values: Floats, level: float) -> Ints:
     """Join groups, the most alike first, while fewer than half of their pairs differ."""
     differs = p_values <= level
-    if not differs.any():
-        return np.zeros(len(p_values), np.int64)
+    leaders = differs.argmin(axis=1)
+    if (differs == (leaders[:, None] != leaders)).all():
+        return leaders  # the tests do not contradict each other
     from scipy.cluster.hierarchy import fcluster, linkage
 
     distance = differs + 1e-6 * (1 - np.nan_to_num(p_values))  # p-values only break ties
@@ -147,19 +147,18 @@ def fewest_shifts(
     shifts: Shifts, count: Count, question: Question, pdag: Bools, unsure: Bools, notes: list[str]
 ) -> Finding:
     """The best extension of `pdag`. Edges in `unsure` stay undecided whatever the shifts say."""
-    scores, pdag = shifts.scores(count), propagate(pdag)
-    dag, score, margin = orient(scores, pdag)
+    pdag = propagate(pdag)
+    dag, score, margin = orient(shifts.scores(count), pdag)
     decided = dag & (margin.T > _TIE) & ~unsure
     if (decided & pdag.T).any():
         decided &= orient(shifts.scores_against(dag), pdag).margin.T > _TIE
     p_values = shifts.p_values(dag)
-    presence = cost_of_dropping(scores, dag)
     return Finding(
         dag=dag,
         groups=shifts.groups(p_values),
         score=score,
         unit="shifts",
-        presence=presence,
+        presence=np.full(dag.shape, np.nan),
         direction=margin.T,
         decided=decided,
         rests_on=grounds(decided, pdag, question),
