@@ -25,10 +25,14 @@ class Oracle:
     graph: Any
     partitions: Mapping[Hashable, Iterable[Iterable[Hashable]]]
 
+    def __post_init__(self) -> None:
+        # As a list of edges, the graph is a copy and is saved whole in a result's settings.
+        object.__setattr__(self, "graph", list(as_graph(self.graph).edges))
+
 
 class Separation:
     def __init__(self, oracle: Oracle, table: Table) -> None:
-        truth = as_graph(oracle.graph)
+        truth = nx.DiGraph(oracle.graph)
         if not nx.is_directed_acyclic_graph(truth):
             raise InputError("The oracle's graph has a cycle or an undirected edge. Give a DAG.")
         for name in (*truth, *oracle.partitions):
