@@ -61,6 +61,14 @@ def test_one_wild_row_does_not_set_the_axes():
     assert np.abs(result.plot("Z").axes[0].get_xlim()).max() < 50
 
 
+def test_only_a_skewed_positive_variable_gets_a_log_axis():
+    data = chain().assign(X=lambda frame: np.exp(2 * frame["X"]), Y=lambda frame: frame["Y"] + 50)
+    axes = cs.explain(data, list(EDGES), "context").plot("Y").axes[0]
+    assert (axes.get_xscale(), axes.get_yscale()) == ("log", "linear")
+    x, y = fitted_lines(axes)["A"].get_data()
+    assert np.median(np.abs(y - 50 - usual(np.log(x) / 2))) < 0.2
+
+
 def test_odd_names_stay_text(odd):
     assert {text.removeprefix("Δ ") for text in written(odd.plot())} >= {
         name for name in odd.variables + odd.contexts if len(name) < 28

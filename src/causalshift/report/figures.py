@@ -137,17 +137,20 @@ def _mechanism(digest: Digest, variable: int) -> Figure:
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:
+    x_scale, y_scale = ("log" if axis.log else "linear" for axis in (panel.x, panel.y))
+    axes.set(xscale=x_scale, yscale=y_scale)
+    axes.set(xlim=(panel.x.low, panel.x.high), ylim=(panel.y.low, panel.y.high))
     for group, x, centre, low, high, noise, dots in panel.series:
         colour, _, dashes = look_of(group.number)
         axes.scatter(dots[:, 0], dots[:, 1], s=9, color=colour, alpha=DOT_OPACITY, linewidths=0)
         axes.fill_between(x, low, high, color=colour, alpha=BAND_OPACITY, linewidth=0)
-        axes.plot(x, centre - noise, x, centre + noise, color=colour, linewidth=0.5)
+        for edge in (centre - noise, centre + noise):
+            axes.plot(x, np.where(panel.y.holds(edge), edge, np.nan), color=colour, linewidth=0.5)
         axes.plot(x, centre, color=colour, label=group.letter, zorder=3, **_stroke(2.6, dashes))
     for left, middle, letter in panel.letters():
-        axes.text(left, middle, f" {letter}", va="center", weight="bold")
+        axes.text(left, middle, f" {letter}", va="center", weight="bold", transform=axes.transAxes)
     if panel.by_group:
         axes.set_xticks(range(len(panel.series)), [each.group.letter for each in panel.series])
-    axes.set(xlim=panel.x_range, ylim=panel.y_range)
-    axes.set_xlabel(panel.x_label, **AS_TEXT)
-    axes.set_ylabel(panel.y_label, **AS_TEXT)
+    axes.set_xlabel(panel.x.label, **AS_TEXT)
+    axes.set_ylabel(panel.y.label, **AS_TEXT)
     axes.spines[["top", "right"]].set_visible(False)

@@ -57,7 +57,7 @@ def _graph(digest: Digest, variables: Iterable[int], edges: list[Row]) -> Pictur
         _component(digest, sorted(nodes), [edge for edge in edges if edge["cause"] in nodes])
         for nodes in components
     ]
-    return pack(pictures, max(LEAST_WIDTH, 70 * len(skeleton) ** 0.5), NODE_GAP)
+    return pack(pictures, max(LEAST_WIDTH, 70 * len(skeleton) ** 0.5), 2 * NODE_GAP)
 
 
 def _component(digest: Digest, variables: list[int], edges: list[Row]) -> Picture:

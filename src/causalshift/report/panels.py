@@ -8,15 +8,13 @@ import pandas as pd
 
 from causalshift.arrays import Bools, Floats, Ints
 from causalshift.errors import InputError
-from causalshift.report.digest import Digest, Group
+from causalshift.report.axis import CENTRAL, Axis, spanning, suits_logs
+from causalshift.report.digest import Digest, Group, text_of
 from causalshift.report.shapes import LOOKS, shortened
 
 MOST_GROUPS = len(LOOKS)
-FAR = 3  # a row this many times the central spread beyond the rest is left off the axes
 LETTER = 0.055  # a letter's share of an axis
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread dots evenly with no random numbers
-
-Range = tuple[float, float]
 
 
 class Series(NamedTuple):
@@ -31,35 +29,34 @@ class Series(NamedTuple):
 
 class Panel(NamedTuple):
     series: list[Series]
-    x_label: str
-    y_label: str
-    x_range: Range
-    y_range: Range
+    x: Axis
+    y: Axis
     by_group: bool  # x is a group's number, as the variable has no parent to go by
 
     def in_view(self, x: Floats, y: Floats) -> Bools:
-        (left, right), (low, high) = self.x_range, self.y_range
-        return (left <= x) & (x <= right) & (low <= y) & (y <= high)
+        return self.x.holds(x) & self.y.holds(y)
 
     def letters(self) -> list[tuple[float, float, str]]:
-        """Each group's letter at the end of its curve, raised where it would cover another."""
+        """Each group's letter at the end of its curve, raised where it would cover another.
+
+        Places are shares of the axes.
+        """
         if self.by_group or len(self.series) == 1:
             return []
         ends = [
-            (each.x[last], each.centre[last], each.group.letter)
-            for each in self.series
-            for last in np.flatnonzero(self.in_view(each.x, each.centre))[-1:]
+            (float(self.y.share(s.centre[last])), float(self.x.share(s.x[last])), s.group.letter)
+            for s in self.series
+            for last in np.flatnonzero(self.in_view(s.x, s.centre))[-1:]
         ]
-        width, height = LETTER * np.ptp([self.x_range, self.y_range], axis=1)
         placed: list[tuple[float, float, str]] = []
-        for x, y, letter in sorted(ends, key=lambda end: end[1]):
-            beside = [other[1] + height for other in placed if abs(other[0] - x) < width]
+        for y, x, letter in sorted(ends):
+            beside = [other[1] + LETTER for other in placed if abs(other[0] - x) < LETTER]
             placed.append((x, max([y, *beside]), letter))
         return placed
 
 
 class Panels:
-    """Panels for any variable of one result, each with at most `most_dots` rows."""
+    """Panels for any variable of one result, each with about `most_dots` rows."""
 
     def __init__(self, digest: Digest, most_dots: int) -> None:
         self._digest, self._most_dots = digest, most_dots
@@ -70,6 +67,7 @@ class Panels:
             position = {label: place for place, label in enumerate(self._contexts)}
             self._columns = dict(zip(sample.columns, sample.to_numpy().T, strict=True))
             self._context_of_row = np.array([position[label] for label in sample.index])
+        self._logs = {name for name, values in self._columns.items() if suits_logs(values)}
 
     def of(self, variable: int) -> list[Panel]:
         """One for each parent, strongest first. A variable that was set aside has none."""
@@ -78,21 +76,23 @@ class Panels:
         edges = sorted(self._digest.edges_into[variable], key=lambda edge: -edge["strength"])
         parents = [self._variables[edge["cause"]] for edge in edges]
         child = self._variables[variable]
-        rows = [self._rows(group, self._most_dots // len(groups)) for group in groups]
+        rows = [self._rows(group, 1 + self._most_dots // len(groups)) for group in groups]
         if not parents:
             try:
                 levels = [self._level(child, *each) for each in zip(groups, rows, strict=True)]
             except InputError:
                 return []
-            x_range = -0.6, len(groups) - 0.4
-            return [Panel(levels, "group", name, x_range, _y_range(levels), by_group=True)]
-        by_group = [self._curves(child, parents, *each) for each in zip(groups, rows, strict=True)]
-        y_range = _y_range([series for curves in by_group for series in curves])
+            x = Axis("group", -0.6, len(groups) - 0.4)
+            return [Panel(levels, x, _y_axis(name, levels, child in self._logs), by_group=True)]
+        by_group = [
+            self._curves(child, parents, *each, rows[0]) for each in zip(groups, rows, strict=True)
+        ]
         panels = []
-        for edge, *series in zip(edges, *by_group, strict=True):
-            x_range = _range([s.x for s in series], [s.dots[:, 0] for s in series])
-            label = shortened(self._digest.names[edge["cause"]])
-            panels.append(Panel(series, label, name, x_range, y_range, by_group=False))
+        for parent, *series in zip(parents, *by_group, strict=True):
+            fitted, measured = [s.x for s in series], [s.dots[:, 0] for s in series]
+            x = spanning(shortened(text_of(parent)), fitted, measured, parent in self._logs)
+            y = _y_axis(name, series, child in self._logs)
+            panels.append(Panel(series, x, y, by_group=False))
         return panels
 
     def _rows(self, group: Group, most: int) -> Ints:
@@ -109,24 +109,33 @@ class Panels:
         return _series(group, group.number + np.array([-0.36, 0.36]), fit.iloc[[0, 0]], dots)
 
     def _curves(
-        self, child: Hashable, parents: list[Hashable], group: Group, rows: Ints
+        self, child: Hashable, parents: list[Hashable], group: Group, rows: Ints, reference: Ints
     ) -> list[Series]:
-        """With several parents a dot is a partial residual: the curve plus the row's residual."""
+        """A dot is a partial residual: the row, had its other parents been at typical values."""
         result, context = self._digest.result, self._contexts[group.contexts[0]]
+        curves = [result.curve(child, parent, context) for parent in parents]
+        if not len(rows):
+            return [_series(group, each["x"].to_numpy(), each, np.empty((0, 2))) for each in curves]
         values = {parent: self._values(parent, rows) for parent in parents}
+        # The same in every group where its rows allow, so that a gap is the mechanisms' own.
+        typical = {
+            parent: np.clip(np.median(self._values(parent, reference)), *np.quantile(x, CENTRAL))
+            for parent, x in values.items()
+        }
         measured = self._values(child, rows)
-        partial = len(parents) > 1 and len(rows) > 0
-        if partial:
-            residuals = measured - result.predict(child, values, context)["centre"].to_numpy()
+        expected = result.predict(child, values, context)["centre"].to_numpy()
         found = []
-        for parent, x in values.items():
-            curve = result.curve(child, parent, context)
-            grid = curve["x"].to_numpy()
-            dots = np.column_stack([x, measured])
-            if partial:
-                dots[:, 1] = np.interp(x, grid, curve["centre"].to_numpy()) + residuals
-                dots = dots[(grid[0] <= x) & (x <= grid[-1])]
-            found.append(_series(group, grid, curve, dots))
+        for (parent, x), curve in zip(values.items(), curves, strict=True):
+            low, high = curve["x"].iloc[[0, -1]]
+            spaced = np.geomspace if parent in self._logs and low > 0 else np.linspace
+            grid = spaced(low, high, len(curve))
+            fit = result.predict(child, typical | {parent: np.append(grid, x)}, context)
+            along = fit["centre"].to_numpy()[len(grid) :]
+            if child in self._logs and min(along.min(), expected.min()) > 0:
+                y = measured * along / expected
+            else:
+                y = measured + (along - expected)
+            found.append(_series(group, grid, fit.iloc[: len(grid)], np.column_stack([x, y])))
         return found
 
 
@@ -135,20 +144,7 @@ def _series(group: Group, x: Floats, fit: pd.DataFrame, dots: Floats) -> Series:
     return Series(group, x, centre, low, high, noise, dots)
 
 
-def _y_range(series: list[Series]) -> Range:
-    fitted = [each.centre + sign * each.noise for each in series for sign in (-1, 1)]
-    return _range(fitted, [each.dots[:, 1] for each in series])
-
-
-def _range(fitted: list[Floats], measured: list[Floats]) -> Range:
-    """Every group is in view, but a few wild rows do not squeeze the rest into a corner."""
-    values = [each for each in (*fitted, *measured) if len(each)]
-    central = [each for each in measured if len(each)] or fitted
-    ends = np.array([np.quantile(each, [0.05, 0.95], method="nearest") for each in central])
-    low, high = ends.min(), ends.max()
-    shown = np.concatenate(values)
-    if high > low:
-        shown = shown[np.abs(shown - shown.clip(low, high)) <= FAR * (high - low)]
-    low, high = float(shown.min()), float(shown.max())
-    margin = 0.05 * (high - low) or 0.05 * abs(high) or 1
-    return low - margin, high + margin
+def _y_axis(label: str, series: list[Series], log: bool) -> Axis:
+    sides = (0, 1) if log else (-1, 1)
+    fitted = [each.centre + side * each.noise for each in series for side in sides]
+    return spanning(label, fitted, [each.dots[:, 1] for each in series], log)
