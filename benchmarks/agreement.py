@@ -1,0 +1,100 @@
+"""On real data: do two halves of the rows agree, and do more rows give a better graph?"""
+
+from pathlib import Path
+
+import pandas as pd
+from kit.pages import Page, command_line, table
+from kit.public import add_data_option, edges_of, rows_of
+from matplotlib.figure import Figure
+
+import causalshift as cs
+
+HALVED = {
+    "Perturb-seq": ("dixit", None),
+    "Sock Shop": ("sockshop_run1", None),
+    "Sock Shop, with `time`": ("sockshop_run1", "second"),
+}
+TUNNELS = {"10 variables": "chamber_lt_small", "20 variables": "chamber_lt"}
+ROWS, DRAWS = [30, 100, 300, 1000], 2
+
+
+def halves(data: Path, page: Page, quick: bool) -> None:
+    lines = []
+    for name, (folder, time) in HALVED.items():
+        rows = rows_of(data / folder)
+        rows = _few_columns(rows).groupby("context").head(60) if quick else rows
+        if time:
+            rows[time] = rows.groupby("context").cumcount()
+        half = rows.groupby("context").sample(frac=0.5, random_state=0)
+        first, second = (
+            cs.discover(each, context="context", time=time).edges
+            for each in (half, rows.drop(half.index))
+        )
+        lines.append([name, f"{len(first)}, {len(second)}", *_shared(first, second)])
+    header = ["data", "edges", "decided", "decided alike", "decided oppositely", "agreement"]
+    page.fill("halves", table(header, lines))
+
+
+def _shared(*answers: pd.DataFrame) -> list:
+    first, second = (
+        {(edge.cause, edge.effect) for edge in edges.itertuples() if edge.decided}
+        for edges in answers
+    )
+    alike, opposite = len(first & second), len(first & {edge[::-1] for edge in second})
+    agreement = f"{2 * alike / (len(first) + len(second)):.2f}" if first or second else "no edges"
+    return [f"{len(first)}, {len(second)}", alike, opposite, agreement]
+
+
+def more_rows(data: Path, page: Page, quick: bool) -> None:
+    sizes, draws = ([10, 20], 1) if quick else (ROWS, DRAWS)
+    canvas = Figure((5, 3), layout="constrained")
+    axes, lines = canvas.add_subplot(), []
+    for name, folder in TUNNELS.items():
+        rows, true = rows_of(data / folder), edges_of(data / folder)
+        if quick:
+            rows = _few_columns(rows)
+            true = [edge for edge in true if set(edge) <= set(rows)]
+        scores = pd.DataFrame(
+            {size: [_f1(rows, true, size, seed) for seed in range(draws)] for size in sizes}
+        )
+        axes.plot(scores.mean(), marker="o", label=name)
+        axes.fill_between(sizes, scores.min(), scores.max(), alpha=0.15)
+        lines.append([name, *scores.mean().map("{:.2f}".format)])
+    axes.set(xscale="log", xlabel="rows in each context", ylabel="F1", ylim=(0, 1))
+    axes.set_xticks(sizes, map(str, sizes))
+    axes.set_xticks([], minor=True)
+    axes.legend(frameon=False)
+    page.fill(
+        "rows",
+        f"F1, as the mean of {draws} draws of the rows. The bands span the draws.",
+        table(["rows in each context", *sizes], lines),
+        page.image("light-tunnel-rows", "F1 against rows on the light tunnel", canvas),
+    )
+
+
+def _f1(rows: pd.DataFrame, true: list, size: int, seed: int) -> float:
+    drawn = rows.groupby("context").sample(size, random_state=seed)
+    return cs.evaluate(cs.discover(drawn, context="context"), true).f1
+
+
+def _few_columns(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[["context", *rows.columns.drop("context")[:4]]].copy()
+
+
+SECTIONS = {"halves": halves, "rows": more_rows}
+
+
+def main() -> None:
+    parser = command_line(__doc__)
+    add_data_option(parser)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    options = parser.parse_args()
+    if not options.data:
+        parser.error("give --data, or set CAUSALSHIFT_DATA")
+    page = Page("benchmarks.md", options.quick)
+    for name in options.only:
+        SECTIONS[name](options.data, page, options.quick)
+
+
+if __name__ == "__main__":
+    main()
