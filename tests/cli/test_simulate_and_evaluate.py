@@ -27,7 +27,7 @@ def test_the_command_simulates_what_the_function_does(command):
 
 
 def test_simulate_then_explain_then_evaluate(command):
-    command("simulate --variables 3 --density 1 --changed 1 --out data.parquet --truth truth.json")
+    command("simulate --variables 3 --density 1 --shared 1 --out data.parquet --truth truth.json")
     command(
         "explain data.parquet --context context --graph truth.json --method linc-rff --out r.json"
     )
