@@ -12,7 +12,6 @@ from chain import chain
 
 from causalshift import InputError
 from causalshift.data.prepare import prepare
-from causalshift.data.read import read_frame
 
 FRAME = chain(sizes=(50, 60, 70)).round(4).replace({"a": "NA", "b": "None", "c": "01"})
 FRAME["count"] = np.random.default_rng(0).poisson(1000, len(FRAME))
@@ -146,15 +145,6 @@ def test_contexts_labelled_by_date_or_number(tmp_path):
         assert prepare(tmp_path / "a.csv", context="context").given_contexts == tuple(
             map(str, labels)
         )
-
-
-def test_read_frame_keeps_text_as_written(tmp_path):
-    path = saved(tmp_path, 'cause;effect\n01;NA\n"""q""";a b\n1;=1+1\n')
-    assert read_frame(path, text=True).values.tolist() == [
-        ["01", "NA"],
-        ['"q"', "a b"],
-        ["1", "=1+1"],
-    ]
 
 
 @pytest.fixture

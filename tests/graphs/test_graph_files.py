@@ -59,6 +59,14 @@ def test_every_form_gives_the_same_graph(graph):
     assert set(as_graph(graph).edges) == {("a", "b"), ("b", "c")}
 
 
+@pytest.mark.parametrize("to", ["csv", "adjacency"])
+@pytest.mark.parametrize("sign", ";|\t ")
+def test_a_sign_in_every_name_is_not_taken_for_the_separator(to, sign, tmp_path):
+    graph = nx.path_graph([sign.join(name) for name in ("abc", "de", "fgh")], nx.DiGraph)
+    (path := tmp_path / "graph.csv").write_text(formats.write(graph, to), newline="")
+    assert list(as_graph(path).edges) == list(graph.edges)
+
+
 def test_an_undirected_graph_is_given_both_ways():
     assert set(as_graph(nx.Graph([(1, 2)])).edges) == {(1, 2), (2, 1)}
 
@@ -69,6 +77,8 @@ def test_an_undirected_graph_is_given_both_ways():
         ("excel.csv", "\ufeffFrom,To\r\na, b\r\n\r\n", "ab"),
         ("pandas.csv", ",cause,effect\n0,a,b\n", "ab"),
         ("r.csv", '"","a","b"\n"a",FALSE,TRUE\n"b",FALSE,FALSE\n', "ab"),
+        ("german.csv", "cause;effect;weight\na;b;0,5\nb;c;1,5\n", "ab bc"),
+        ("tabs.csv", "\ta\tb\na\t0\t1\nb\t0\t0\n", "ab"),
         ("tabs.tsv", "source\ttarget\nb\ta\n", "ba"),
         ("chain.dot", "digraph G { rankdir=LR; node [shape=box]; a -> b -> c // so\n}", "ab bc"),
         ("fan.gv", "digraph { a:s -> {b c}; subgraph s { d -> a [dir=back] } }", "ab ac ad"),

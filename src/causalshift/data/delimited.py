@@ -9,19 +9,16 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from clevercsv import Detector
 
 from causalshift.data.layout import HEAD_ROWS, Row, column_names, header_row, tidy
 from causalshift.data.limits import check_size
 from causalshift.data.numbers import NO_VALUE, decimal_mark, refuse_unclear_point
 from causalshift.data.request import Request
 from causalshift.errors import InputError
+from causalshift.runtime.separator import separator_of
 
-_SEPARATORS = [",", ";", "\t", "|", " "]
 _FEWEST_LINES = 10
 _HEAD_LENGTH = 200_000  # characters
-_SAMPLE_LINES = 40
-_SAMPLE_LENGTH = 20_000  # characters; detection is slow on wide files
 
 
 def read_delimited(path: Path, request: Request, notes: list[str]) -> pd.DataFrame:
@@ -29,7 +26,7 @@ def read_delimited(path: Path, request: Request, notes: list[str]) -> pd.DataFra
     with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
         lines = list(islice(file, _FEWEST_LINES))
         lines += file.readlines(_HEAD_LENGTH)[: HEAD_ROWS - _FEWEST_LINES]
-    separator = _separator(lines)
+    separator = separator_of(lines)
     reader = csv.reader(lines, delimiter=separator)
     head, ends = [], []
     for row in reader:
@@ -60,18 +57,6 @@ def read_delimited(path: Path, request: Request, notes: list[str]) -> pd.DataFra
 
 def _is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
-
-
-def _separator(lines: list[str]) -> str:
-    filled = [line.rstrip("\r\n").replace("\0", "") for line in lines if line.strip()]
-    longest = max(map(len, filled), default=1)
-    count = min(_SAMPLE_LINES, max(3, _SAMPLE_LENGTH // longest))
-    # The last lines are the likeliest to be the table's own, and not a title.
-    sample = "\n".join(filled[: count // 2] + filled[count // 2 :][-(count - count // 2) :])
-    dialect = Detector().detect(sample, delimiters=_SEPARATORS)
-    if dialect is None:
-        raise InputError("Cannot tell what separates its columns. Save it with commas or tabs.")
-    return dialect.delimiter or ","
 
 
 def _as_wide_as(rows: Sequence[Row], header: Row) -> Row:

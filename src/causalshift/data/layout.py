@@ -32,7 +32,7 @@ def header_row(head: Sequence[Row], request: Request, notes: list[str]) -> int:
 
     above: list[int] = []
     for at, cells in rows.items():
-        if not request.all_text and _is_data(cells, numeric, request, first=not above):
+        if _is_data(cells, numeric, request, first=not above):
             break
         above.append(at)
     if not above:

@@ -10,20 +10,9 @@ import pandas as pd
 from causalshift.data.cells import read_fcs, read_h5ad
 from causalshift.data.limits import check_size
 from causalshift.data.request import Request
-from causalshift.errors import InputError, listed
+from causalshift.errors import InputError
 
 _WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".xlsb", ".ods")
-
-
-def read_frame(path: str | os.PathLike[str], *, text: bool = False) -> pd.DataFrame:
-    """A file that holds one table, such as an edge list.
-
-    With `text`, the cells of a text file or workbook stay as written; an empty one is missing.
-    """
-    sheets = read_sheets(Path(path), Request(all_text=text), [])
-    if len(sheets) > 1:
-        raise InputError(f"{path} has the sheets {listed(sheets)}. Save the one meant on its own.")
-    return next(iter(sheets.values()))
 
 
 def read_sheets(path: Path, request: Request, notes: list[str]) -> dict[str, pd.DataFrame]:

@@ -16,7 +16,6 @@ class Request:
     columns: tuple[Hashable, ...] | None = None
     exclude: tuple[Hashable, ...] = ()
     layer: str | None = None
-    all_text: bool = False
 
     @property
     def roles(self) -> tuple[Hashable, ...]:
@@ -28,7 +27,7 @@ class Request:
         return (*self.roles, *(self.columns or ()), *self.exclude)
 
     def is_label(self, name: Hashable) -> bool:
-        return self.all_text or spelling(name) in map(spelling, self.labels)
+        return spelling(name) in map(spelling, self.labels)
 
     def needs(self, name: Hashable) -> bool:
         if spelling(name) in self._excluded:

@@ -52,8 +52,7 @@ def _sheet(name: str, grid: list[list[Any]], request: Request, notes: list[str])
     body = pd.DataFrame(grid[at + 1 :], columns=range(len(head[at])), dtype=object)
     for column, cell in enumerate(head[at]):
         if request.is_label(cell):
-            labels = body[column].map(_text if request.all_text else _whole)
-            body[column] = labels.astype(object)
+            body[column] = body[column].map(_whole).astype(object)
     # Only numbers stored as text have a notation.
     values = [body[c][:HEAD_ROWS] for c, cell in enumerate(head[at]) if not request.is_label(cell)]
     typed = [[cell.strip() for cell in column if isinstance(cell, str)] for column in values]

@@ -24,7 +24,7 @@ WRITERS: dict[str, Callable[[nx.DiGraph], str]] = {
 }
 READERS: dict[str, Callable[[str], nx.Graph]] = {
     ".csv": tables.from_csv,
-    ".tsv": lambda text: tables.from_csv(text, "\t"),
+    ".tsv": tables.from_csv,
     ".dot": dot.from_dot,
     ".gv": dot.from_dot,
     ".graphml": nx.parse_graphml,

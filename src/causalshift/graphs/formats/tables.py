@@ -12,6 +12,7 @@ import pandas as pd
 
 from causalshift.errors import InputError, listed
 from causalshift.graphs.names import as_text
+from causalshift.runtime.separator import SEPARATORS, separator_of
 
 _ENDS = (("cause", "effect"), ("source", "target"), ("from", "to"), ("parent", "child"))
 # A spreadsheet would run such a cell as a formula, unless an apostrophe stands before it.
@@ -30,7 +31,8 @@ def to_adjacency_csv(graph: nx.DiGraph) -> str:
     return as_csv([["", *graph], *rows])
 
 
-def from_csv(text: str, delimiter: str = ",") -> nx.DiGraph:
+def from_csv(text: str) -> nx.DiGraph:
+    delimiter = _separator(text)
     try:
         lines = csv.reader(
             io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True
@@ -52,6 +54,14 @@ def from_csv(text: str, delimiter: str = ",") -> nx.DiGraph:
     ):
         frame = frame.iloc[:, 1:].set_axis([row[0] for row in rows])
     return from_frame(frame)
+
+
+def _separator(text: str) -> str:
+    """Names may hold any sign, but the true one is in the header, and first in a matrix's."""
+    lines = text.lstrip("\r\n ").split("\n")
+    if lines[0].startswith(SEPARATORS):
+        return lines[0][0]
+    return separator_of(lines, [each for each in SEPARATORS if each in lines[0]] or SEPARATORS)
 
 
 def from_frame(frame: pd.DataFrame) -> nx.DiGraph:
