@@ -11,7 +11,7 @@ from positions import ask, table_of
 from causalshift import MSS, InputError, PooledPC
 from causalshift.graphs.dags import cpdag, edges, extension, is_acyclic, propagate
 from causalshift.independence.oracle import Oracle
-from causalshift.methods.pooled_pc import pooled_class
+from causalshift.methods.pooled_pc import starting_class
 from causalshift.runtime.run import Run
 
 SIZE, CONTEXTS = 6, 3
@@ -136,7 +136,7 @@ def test_the_pooled_class_of_a_collider_with_a_tail():
     a, b, c, d = np.random.default_rng(0).normal(size=(4, 600))
     c = c + a + b**2
     question = ask(table_of(*np.split(np.column_stack([a, b, c, d + np.abs(c)]), 2)))
-    found = pooled_class(question.table, question.constraints, Run())
+    found = starting_class(question, Run())[0]
     assert edges(found) == [(0, 2), (1, 2), (2, 3)]
     assert extension(found) is not None
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causalshift.arrays import Bools
-from causalshift.data.table import Table
 from causalshift.errors import InputError
-from causalshift.graphs.constraints import Constraints
 from causalshift.graphs.dags import extension
 from causalshift.independence.named import OF_INDEPENDENCE, Test, build, check
 from causalshift.methods.contract import Finding, Question
@@ -62,11 +60,6 @@ class PooledPC:
             p_values=p_values,
             notes=(*notes, *found.notes, *shifts.notes()),
         )
-
-
-def pooled_class(table: Table, constraints: Constraints, run: Run) -> Bools:
-    """The equivalence class that pooled PC finds, narrowed by the constraints."""
-    return starting_class(Question(table, constraints), run)[0]
 
 
 def starting_class(
