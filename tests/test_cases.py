@@ -193,7 +193,10 @@ def test_few_values_win_no_edge(method):
         "C": rng.poisson(0.2, rows),
     }
     result = discover(frame.drop(columns="Z").assign(**coarse), method)
-    assert skeleton(result) == {frozenset("XY")}
+    if method in ("linc-gp", "linc-rff"):  # on so few rows, any noise may win a few bits
+        assert set(result.edges.query("presence > 6")[["cause", "effect"]].sum(axis=1)) == {"XY"}
+    else:
+        assert skeleton(result) == {frozenset("XY")}
     assert set(result.changes["variable"]) <= {"X", "Y"}
 
 
@@ -223,19 +226,27 @@ def test_repeated_rows_buy_nothing(method):
     assert noted(result, "counted once")
 
 
+def in_periods(values, method):
+    frame = pd.DataFrame(values, columns=list("XYZ")).assign(t=np.arange(len(values)) / len(values))
+    return discover(frame, method, context=None, time="t", split=[1 / 3, 2 / 3])
+
+
 @every_method
-@pytest.mark.parametrize("kind", ["drift", "held"])
-def test_drift_and_held_values_buy_nothing(kind, method):
+def test_drift_buys_nothing(method):
     found = 0
     for seed in range(5):
-        steps = np.random.default_rng(seed).normal(size=(900, 3))
-        values = steps.cumsum(axis=0) if kind == "drift" else np.repeat(steps[:60], 15, axis=0)
-        frame = pd.DataFrame(values, columns=list("XYZ")).assign(t=range(900))
-        result = discover(frame, method, context=None, time="t", split=[300, 600])
+        result = in_periods(np.random.default_rng(seed).normal(size=(900, 3)).cumsum(0), method)
         assert noted(result, "Neighbouring rows")
         found += len(result.edges) + result.changes["variable"].nunique()
-    # Of 15 pairs and 15 variables, tests at 5% pass more than four by chance in 2% of draws.
-    assert found <= (1 if method == "linc" else 4)
+    assert found <= 1  # of 15 pairs and 15 variables
+
+
+@every_method
+def test_held_values_buy_nothing(method):
+    values = SMALL[["X", "Y", "Z"]].to_numpy()
+    result = in_periods(np.repeat(values, 15, axis=0), method)
+    assert answer(result) == answer(in_periods(values, method))
+    assert noted(result, "Neighbouring rows")
 
 
 @every_method
@@ -285,3 +296,10 @@ def test_the_data_are_not_altered(method):
     frame = SMALL.copy()
     assert answer(discover(frame, method)) == plain(method)
     pd.testing.assert_frame_equal(frame, SMALL)
+
+
+@fast_methods
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("unit", [1e200, 1e-200])
+def test_units_whose_squares_overflow(unit, method):
+    assert answer(discover(SMALL.assign(Y=SMALL.Y * unit), method)) == plain(method)

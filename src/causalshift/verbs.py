@@ -14,6 +14,7 @@ from causalshift.graphs.knowledge import as_knowledge
 from causalshift.graphs.names import Positions
 from causalshift.mechanisms.describe import describe
 from causalshift.methods.bootstrap import resample
+from causalshift.methods.drift import fit_despite_drift
 from causalshift.methods.named import resolve
 from causalshift.methods.naming import named, sample_of
 from causalshift.methods.question import pose
@@ -85,7 +86,7 @@ def _answer(verb: str, data: Any, graph: Any, keywords: dict[str, Any]) -> Resul
 
     with start(options.n_jobs, options.client) as workers, showing(options.progress) as progress:
         run = Run(seed, workers, deadline, progress)
-        finding = method.fit(question, run)
+        finding = fit_despite_drift(method, question, run)
         description = describe(table, finding.dag, finding.groups, reference, run)
         resamples = (
             resample(method, question, options.bootstrap, run) if options.bootstrap else None

@@ -42,14 +42,3 @@ def test_the_users_frame_is_neither_altered_nor_shared():
     table = prepare(frame, context="context", time="t")
     table.values[:] = 0
     pd.testing.assert_frame_equal(frame, before)
-
-
-def test_resampling_stays_within_contexts_and_keeps_columns_varying():
-    frame = chain().assign(A=np.arange(900) == 5, B=np.arange(900) == 500)
-    table = prepare(frame.assign(depth=frame.X * 2), context="context", adjust="depth")
-    for seed in range(20):
-        drawn = table.resample(np.random.default_rng(seed))
-        assert np.ptp(drawn.values, axis=0).all()
-        assert np.array_equal(drawn.covariates[:, 0], drawn.values[:, 2] * 2)
-        for rows in map(table.rows, range(3)):
-            assert set(drawn.values[rows, 2]) < set(table.values[rows, 2])

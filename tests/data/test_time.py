@@ -81,18 +81,17 @@ def test_held_values_count_once():
     assert 60 <= len(np.unique(table.values[:, 0])) <= len(table.values) <= 100
 
 
-def test_random_walks_keep_few_rows_and_no_difference_of_level():
-    table = prepare(series(noise().cumsum(axis=0)), time="t", split=[300, 600])
-    assert table.sizes.max() <= 8
-    levels = [table.values[table.rows(at)].mean(axis=0) for at in range(3)]
-    assert np.allclose(levels, levels[0])
-
-
-def test_a_jump_beyond_the_drift_stays():
+def test_random_walks_keep_fifty_rows_a_context_with_their_values_and_order():
     values = noise().cumsum(axis=0)
-    values[600:, 0] += 1000
     table = prepare(series(values), time="t", split=[300, 600])
-    assert np.ptp(table.values[:, 0]) > 900
+    assert table.sizes.tolist() == [50, 50, 50]
+    last = table.rows(table.contexts.index("from 600"))
+    assert np.array_equal(table.values[last][table.times[last].argsort()], values[603::6])
+
+
+def test_one_slow_column_costs_the_others_no_rows():
+    values = np.column_stack([noise()[:, 0].cumsum(), noise(1)])
+    assert len(prepare(series(values), time="t").values) == ROWS
 
 
 def test_row_order_means_nothing():

@@ -134,6 +134,20 @@ def test_a_variable_set_aside_is_a_node_without_its_edges():
     assert any("edges given for 'K'" in note for note in result.notes)
 
 
+@pytest.mark.parametrize("verb", [cs.explain, cs.orient])
+@pytest.mark.parametrize("given", [["WY", "YZ"], ["XW", "WY", "YZ"], ["WY", "XY", "YZ"]])
+def test_a_twins_edges_go_to_the_variable_that_was_kept(verb, given):
+    result = verb(DATA.assign(W=2 * DATA["X"] + 1), nx.DiGraph(given), "context")
+    assert (set(result.graph.edges), result.partitions["Y"]) == (EDGES, PARTITIONS["Y"])
+    assert any("'W' went to 'X'" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("given", [["XY", "YW"], ["XY", "YZ", "ZW"]])
+def test_twins_at_both_ends_of_a_path_are_refused(given):
+    with pytest.raises(cs.InputError, match="'W' is 'X' in other units"):
+        cs.explain(DATA.assign(W=2 * DATA["X"] + 1), nx.DiGraph(given), "context")
+
+
 def test_the_true_graph_scores_better_than_its_reverse():
     true, reverse = (cs.explain(DATA, g, "context") for g in (EDGES, [e[::-1] for e in EDGES]))
     assert true.score < reverse.score

@@ -92,12 +92,13 @@ def _prepare(
         keep, contexts = complete
         variables, nuisance, timing = (_take(each, keep) for each in (variables, nuisance, timing))
         check_contexts(contexts, sources)
-    usable = informative(variables, notes)
+    usable, twins = informative(variables, notes)
     if timing:
         keys = [*usable.values(), *nuisance.values()]
-        kept, usable = thin(usable, in_time_order(timing[time], keys, contexts.codes), notes)
+        kept = thin(usable, in_time_order(timing[time], keys, contexts.codes), notes)
         nuisance, contexts = _take(nuisance, kept), Contexts(contexts.codes[kept], contexts.labels)
-        usable = informative(usable, notes)
+        usable, more = informative(_take(usable, kept), notes)
+        twins = {twin: more.get(original, original) for twin, original in twins.items()} | more
 
     rows, order = _arrange([*usable.values(), *nuisance.values()], contexts, seed, notes)
     every = np.concatenate(rows)
@@ -110,6 +111,8 @@ def _prepare(
         given_variables=tuple(map(plain, variables)),
         given_contexts=contexts.labels,
         notes=tuple(notes),
+        twins={plain(twin): plain(kept) for twin, kept in twins.items() if kept in usable},
+        times=every if timing else None,
     )
 
 

@@ -13,8 +13,8 @@ _ROUNDING = 1e-4  # of a column's spread: about what six printed digits lose
 _BLOCK_CELLS = 1 << 20
 
 
-def informative(columns: Columns, notes: list[str]) -> Columns:
-    """The columns that can take part, sorted by name."""
+def informative(columns: Columns, notes: list[str]) -> tuple[Columns, dict[Hashable, Hashable]]:
+    """The columns that can take part, sorted by name; and for each twin, the one kept."""
     ranges = {name: (values.min(), values.max()) for name, values in columns.items()}
     constant = [name for name, (low, high) in ranges.items() if _is_constant(low, high)]
     varying = {name: values for name, values in columns.items() if name not in constant}
@@ -33,7 +33,7 @@ def informative(columns: Columns, notes: list[str]) -> Columns:
         raise InputError(
             " ".join([f"The data have {found}; at least two that vary are needed.", *aside])
         )
-    return {name: columns[name] for name in names}
+    return {name: columns[name] for name in names}, twins
 
 
 def _is_constant(low: float, high: float) -> bool:

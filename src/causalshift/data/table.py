@@ -1,7 +1,7 @@
 """The validated table that every method works on."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,8 @@ class Table:
     given_variables: tuple[Hashable, ...]  # in the user's order, with the nodes set aside
     given_contexts: tuple[Hashable, ...]  # in the user's order
     notes: tuple[str, ...] = ()
+    twins: Mapping[Hashable, Hashable] = field(default_factory=dict)  # set aside: kept in its place
+    times: Ints | None = None  # with a time column: they sort each context's rows by time
 
     @property
     def sizes(self) -> Ints:
@@ -36,16 +38,13 @@ class Table:
     def rows(self, context: int) -> slice:
         return slice(self.bounds[context], self.bounds[context + 1])
 
-    def resample(self, rng: np.random.Generator) -> "Table":
-        """A bootstrap sample: each context's rows, drawn with replacement.
-
-        A column that the draw would leave constant gets back one row in which it differs.
-        """
-        context = self.context_of_row
-        rows = rng.integers(self.bounds[context], self.bounds[context + 1])
-        while len(flat := np.flatnonzero((self.values[rows] == self.values[rows[0]]).all(axis=0))):
-            column = self.values[:, flat[0]]
-            # A row put back in its own place is never displaced, so this ends.
-            row = rng.choice(np.flatnonzero(column != column[rows[0]]))
-            rows[row] = row
-        return replace(self, values=self.values[rows], covariates=self.covariates[rows])
+    def subset(self, rows: Ints) -> "Table":
+        """The table of these rows, which ascend."""
+        covariates = self.covariates[rows]
+        return replace(
+            self,
+            values=self.values[rows],
+            bounds=np.searchsorted(rows, self.bounds),
+            covariates=covariates[:, np.ptp(covariates, axis=0) > 0],
+            times=None if self.times is None else self.times[rows],
+        )

@@ -1,7 +1,5 @@
 """Preparing columns for a test."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.special import ndtri
 
@@ -15,6 +13,8 @@ _FENCE = 10  # in ranges of the central 98% of values: about 50 standard deviati
 
 def standardised(values: Floats) -> Floats:
     """Mean 0 and variance 1. A constant column becomes zeros."""
+    # Scaling by a power of two is exact, and keeps squares from overflowing or vanishing.
+    values = np.ldexp(values, -np.frexp(np.abs(values).max(axis=0, initial=0))[1])
     centred = values - values[:1]  # so that a constant is exactly zero
     centred = centred - centred.mean(axis=0)
     spread = np.sqrt((centred**2).sum(axis=0) / max(len(values) - 1, 1))
@@ -53,12 +53,7 @@ def without_outliers(table: Table) -> tuple[Table, tuple[str, ...]]:
     sizes = np.bincount(table.context_of_row[keep], minlength=len(table.contexts))
     keep |= (sizes == 0)[table.context_of_row]  # a context is never lost whole
     names = listed(table.variables[k] for k in np.flatnonzero(wild.any(axis=0)))
-    kept = replace(
-        table,
-        values=table.values[keep],
-        covariates=table.covariates[keep],
-        bounds=np.concatenate([[0], keep.cumsum()])[table.bounds],
-    )
+    kept = table.subset(np.flatnonzero(keep))
     return kept, (f"The tests left out {(~keep).sum()} row(s) with an extreme value of {names}.",)
 
 

@@ -13,6 +13,7 @@ from causalshift.arrays import Floats, Ints
 from causalshift.data.limits import MIN_CONTEXT_ROWS
 from causalshift.data.table import Table
 from causalshift.methods.contract import Method, Question
+from causalshift.methods.drift import fit_despite_drift
 from causalshift.runtime.run import Run
 
 
@@ -55,24 +56,13 @@ def resample(method: Method, question: Question, count: int, run: Run) -> Resamp
     return Resamples(edges, np.array([groups for _, groups in finished]))
 
 
-def subset(table: Table, rows: Ints) -> Table:
-    """The table of these rows, which ascend."""
-    covariates = table.covariates[rows]
-    return replace(
-        table,
-        values=table.values[rows],
-        bounds=np.searchsorted(rows, table.bounds),
-        covariates=covariates[:, np.ptp(covariates, axis=0) > 0],
-    )
-
-
 def _refit(shared: tuple[Method, Question, int, float], number: int) -> tuple[Ints, Ints] | None:
     method, question, seed, stop_at = shared
     run = Run(seed, deadline=time.monotonic() + stop_at - time.time())
     if run.out_of_time():
         return None
     table = _half(question.table, np.random.default_rng([seed, number]))
-    finding = method.fit(replace(question, table=table), run)
+    finding = fit_despite_drift(method, replace(question, table=table), run)
     return None if run.out_of_time() else (np.argwhere(finding.dag), finding.groups)
 
 
@@ -84,7 +74,7 @@ def _half(table: Table, rng: np.random.Generator) -> Table:
     differs = table.values != table.values[drawn.argmax()]
     for column in np.flatnonzero(~differs[drawn].any(axis=0)):
         drawn[rng.choice(np.flatnonzero(differs[:, column]))] = True
-    return subset(table, np.flatnonzero(drawn))
+    return table.subset(np.flatnonzero(drawn))
 
 
 def _leaders(groups: Ints) -> Ints:

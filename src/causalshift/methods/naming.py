@@ -8,7 +8,7 @@ import numpy as np
 
 from causalshift.data.table import Table
 from causalshift.mechanisms.describe import Description
-from causalshift.methods.bootstrap import Resamples, subset
+from causalshift.methods.bootstrap import Resamples
 from causalshift.methods.contract import Finding, Question
 from causalshift.result.contents import Contents
 from causalshift.result.parts import ChangeRow, EdgeRow, Fits, Partition
@@ -51,7 +51,7 @@ def named(
 
 def sample_of(table: Table) -> Table:
     spans = zip(table.bounds[:-1], np.minimum(table.sizes, SAMPLE_ROWS), strict=True)
-    return subset(table, np.concatenate([start + np.arange(size) for start, size in spans]))
+    return table.subset(np.concatenate([start + np.arange(size) for start, size in spans]))
 
 
 def _edges(

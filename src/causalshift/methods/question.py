@@ -29,17 +29,38 @@ def pose(
     known = knowledge.constraints(names, table.contexts)
     pdag = None if graph is None else _obeying(_matrix(graph, names, directed), known, names)
 
-    stated = known.required if pdag is None else pdag
-    touched = (stated | stated.T)[size:].sum(axis=1)
-    notes = [
-        f"The edges given for {name!r} are left out, as it was set aside. If it copies another "
-        "variable, give its edges to that one."
-        for name, has_edge in zip(aside, touched, strict=True)
-        if has_edge
-    ]
     kept = np.ix_(range(size), range(size))
     constraints = Constraints(known.allowed[kept], known.required[kept], known.targets[:size])
-    return Question(table, constraints, None if pdag is None else pdag[kept]), notes
+    stated = known.required if pdag is None else pdag
+    notes = []
+    for at, name in enumerate(aside, size):
+        if not (stated[at] | stated[:, at]).any():
+            continue
+        if pdag is not None and name in table.twins:
+            pdag = _moved(pdag, at, names.index(table.twins[name]), names)
+            notes.append(f"The edges given for {name!r} went to {table.twins[name]!r}, its twin.")
+        else:
+            notes.append(f"The edges given for {name!r} are left out, as it was set aside.")
+    if pdag is not None:
+        pdag = _obeying(pdag[kept], constraints, names)
+    return Question(table, constraints, pdag), notes
+
+
+def _moved(pdag: Bools, twin: int, original: int, names: Names) -> Bools:
+    """The graph with a twin's edges at its original. An arrow prevails over an undirected edge."""
+    onto = np.arange(len(pdag))
+    onto[twin] = original
+    joined, arrows = np.zeros((2, *pdag.shape), bool)
+    joined[tuple(onto[np.argwhere(pdag).T])] = True
+    arrows[tuple(onto[np.argwhere(pdag & ~pdag.T).T])] = True
+    joined[original, original] = arrows[original, original] = False
+    moved = joined & ~arrows.T
+    if not is_acyclic(arrows) or extension(moved) is None:
+        raise InputError(
+            f"{names[twin]!r} is {names[original]!r} in other units, but the graph cannot take "
+            "them as one variable without a cycle or a new collider. Take one of them out of it."
+        )
+    return moved
 
 
 def _matrix(graph: nx.DiGraph, names: Names, directed: bool) -> Bools:
