@@ -45,6 +45,7 @@ def ut_igsp():
             set(range(reference.shape[1])),
             cd.MemoizedCI_Tester(cd.partial_correlation_test, moments, alpha=1e-3),
             cd.MemoizedInvarianceTester(cd.gauss_invariance_test, contrasts, alpha=1e-3),
+            nruns=50,  # with the default of 5, accuracy depends much on the seed
         )
         return dag.arcs
 
