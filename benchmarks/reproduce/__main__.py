@@ -9,6 +9,8 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))  # for kit/
+
 import trials
 from experiments import COMPARISONS, FIGURES, Trial, schedule, shrunk
 from ledger import Ledger

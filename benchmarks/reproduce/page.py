@@ -1,11 +1,10 @@
 """The part of docs/reproduction.md that a run writes: the table and the plots."""
 
-import os
-import platform
 from collections.abc import Sequence
 from pathlib import Path
 
 from experiments import Comparison, Figure
+from kit.pages import machine, table
 from ledger import Ledger, typical
 from plots import draw
 
@@ -29,7 +28,7 @@ def publish(
         return False
     (page.parent / IMAGES).mkdir(parents=True, exist_ok=True)
     parts = [preamble + MARK, "## Our figures beside the papers'", _table(comparisons, ledger)]
-    parts += [f"Measured on {platform.machine()} with {os.cpu_count()} cores.", "## Plots"]
+    parts += [machine(), "## Plots"]
     for figure in figures:
         if figure.name in images:
             write_whole(page.parent / IMAGES / f"{figure.name}.png", images[figure.name])
@@ -41,7 +40,7 @@ def publish(
 
 
 def _table(comparisons: Sequence[Comparison], ledger: Ledger) -> str:
-    rows = [["setting", "source", *METHODS], ["---"] * (2 + len(METHODS))]
+    rows = []
     previous = None
     for label, panel, published in comparisons:
         digits = {"f1": ".2f", "right": ".0f", "seconds": ",.2f"}[panel.measure]
@@ -59,4 +58,4 @@ def _table(comparisons: Sequence[Comparison], ledger: Ledger) -> str:
                 ours[line.method] = f"{figure:{digits}} ({len(measurements)})"
         source = ", ".join(filter(None, ["ours", panel.base.get("model")]))
         rows.append(["", source, *(ours.get(name, "") for name in METHODS)])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return table(["setting", "source", *METHODS], rows)

@@ -1,15 +1,14 @@
 """A figure as a small PNG."""
 
-import io
 import math
 import textwrap
 
 import numpy as np
 from experiments import Figure, Panel
+from kit.pages import png
 from ledger import Ledger, typical
 from matplotlib import figure
 from matplotlib.axes import Axes
-from PIL import Image
 
 LABELS = {
     "f1": "F1",
@@ -55,12 +54,7 @@ def draw(plan: Figure, ledger: Ledger) -> bytes | None:
         fontsize=8,
         frameon=False,
     )
-    full, small = io.BytesIO(), io.BytesIO()
-    canvas.savefig(full, format="png", dpi=90)
-    Image.open(full).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(
-        small, "png", optimize=True
-    )
-    return small.getvalue()
+    return png(canvas)
 
 
 def _panel(axes: Axes, panel: Panel, ledger: Ledger) -> None:

@@ -9,6 +9,7 @@ FOLDER = Path(__file__).parents[2] / "benchmarks/reproduce"
 
 @pytest.fixture
 def kit(monkeypatch):
+    monkeypatch.syspath_prepend(FOLDER.parent)
     monkeypatch.syspath_prepend(FOLDER)
     names = ["experiments", "ledger", "page", "trials"]
     return SimpleNamespace(**{name: importlib.import_module(name) for name in names})

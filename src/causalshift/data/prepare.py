@@ -16,6 +16,7 @@ from causalshift.data.contexts import (
     spelt_alike,
 )
 from causalshift.data.gather import gather
+from causalshift.data.holding import without_holding
 from causalshift.data.missing import POLICIES, complete_rows
 from causalshift.data.names import as_list, find, plain
 from causalshift.data.order import in_time_order, sort_contexts, sort_rows
@@ -101,6 +102,8 @@ def _prepare(
         twins = {twin: more.get(original, original) for twin, original in twins.items()} | more
 
     rows, order = _arrange([*usable.values(), *nuisance.values()], contexts, seed, notes)
+    if not timing:
+        rows = without_holding(list(usable.values()), rows, notes)
     every = np.concatenate(rows)
     return Table(
         values=_matrix(usable, every),

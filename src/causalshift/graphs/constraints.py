@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causalshift.arrays import Bools
+from causalshift.graphs.dags import cpdag, propagate
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +21,7 @@ class Constraints:
             required=np.zeros((variables, variables), bool),
             targets=np.zeros((variables, contexts), bool),
         )
+
+    def class_of(self, dag: Bools) -> Bools:
+        """The members of the DAG's equivalence class that obey these constraints."""
+        return propagate(cpdag(dag) & self.allowed & ~self.required.T)

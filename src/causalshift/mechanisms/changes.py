@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from causalshift.arrays import Floats
+from causalshift.codes.fast.shifts import as_in
 from causalshift.mechanisms.groups import GroupedFit
 
 TAILS = 8  # degrees of freedom under which evidence is summed, so that no one row decides
+
+Comparison = tuple[str, float, float]  # kind, size in scales of the variable, and bits
 
 
 class Change(NamedTuple):
@@ -24,54 +27,74 @@ class Change(NamedTuple):
 
 def changes(grouped: GroupedFit, reference: int, overlaps: Floats) -> Iterator[Change]:
     """One for each context outside the group `reference`."""
-    start = 0
+    if len(grouped.groups) == 1:
+        return
+    against, start = _Reference(grouped, reference), 0
     for context in grouped.order:
         span = slice(start, start + grouped.columns.sizes[context])
         start, group = span.stop, int(grouped.group_of[context])
         if group != reference:
-            found = _compare(grouped, span, group, reference)
-            yield Change(grouped.child, context, *found, float(overlaps[context]))
+            held = max(group, reference) >= grouped.varying
+            kind, size, bits = (against.held if held else against.fitted)(span, group)
+            sizes = size * against.basis.scale, size / against.noise
+            yield Change(grouped.child, context, kind, *sizes, bits, float(overlaps[context]))
 
 
-def _compare(
-    grouped: GroupedFit, span: slice, group: int, reference: int
-) -> tuple[str, float, float, float]:
-    fit, values = grouped.fit, grouped.columns.values[grouped.child]
-    seen = values[grouped.rows[span]]
-    if max(group, reference) >= grouped.varying:
-        usual = values[grouped.rows[grouped.span(reference)]]
-        size = float(seen.mean() - usual.mean())
-        spread = usual.std() if reference < grouped.varying else values.std()
-        held, other = (seen, usual) if group >= grouped.varying else (usual, seen)
+class _Reference:
+    """Values are in scales of the variable from its centre, so that no square overflows."""
+
+    def __init__(self, grouped: GroupedFit, group: int) -> None:
+        self.grouped, self.group, self.span = grouped, group, grouped.span(group)
+        self.basis, fit = grouped.columns.bases[grouped.child], grouped.fit
+        self.values = self.basis.standardised(grouped.columns.values[grouped.child, grouped.rows])
+        self.noise = float(self.values.std())
+        if group < grouped.varying:
+            self.mean = as_in(fit.mean, group, fit.bounds)
+            self.sd = np.exp(
+                (as_in(fit.spread, group, fit.bounds) + grouped.rescaling[group]).clip(-23, 200)
+            )
+            self.own = self._expected(fit.mean.regression.fitted, fit.sd)
+            self.usual = self._expected(self.mean, self.sd)
+            self.noise = float((self.values[self.span] - self.own[self.span]).std()) or self.noise
+
+    def _expected(self, mean: Floats, sd: Floats) -> Floats:
+        """Kept within the values seen: a function's extrapolation can be arbitrarily wild."""
+        outcome = self.grouped.outcome
+        coarse = self.grouped.fit.target.coarse
+        centre = outcome.moments(mean, sd)[0] if coarse else outcome.scale.inverse(mean)
+        return self.basis.standardised(centre).clip(self.values.min(), self.values.max())
+
+    def held(self, span: slice, group: int) -> Comparison:
+        """Where the context, or the reference, holds the variable at one value."""
+        seen, usual, cut = self.values[span], self.values[self.span], group >= self.grouped.varying
+        held, other = (seen, usual) if cut else (usual, seen)
         chance = (1 + (other == held[0]).sum()) / (2 + len(other))
-        kind = "cut" if group >= grouped.varying else "function"
-        return kind, size, size / (spread or values.std()), -len(held) * math.log2(chance)
+        size = float(seen.mean() - usual.mean())
+        return "cut" if cut else "function", size, -len(held) * math.log2(chance)
 
-    own, other = fit.mean.functions[[group, reference]]
-    mean, sd = fit.mean.fitted[span], fit.sd[span]
-    usual_mean = (
-        fit.mean.intercepts[reference] + fit.mean.weights[other] @ fit.for_mean.features[:, span]
-    )
-    spread_weights = fit.spread.weights[fit.spread.functions[reference]]
-    usual_log = grouped.spread_levels[reference] + spread_weights @ fit.for_spread.features[:, span]
-    usual_sd = np.exp(usual_log.clip(-23, 200))
-    coded = mean + sd * fit.residuals[span]
-    gain = _length(coded, usual_mean, usual_sd) - (best := _length(coded, mean, sd))
+    def fitted(self, span: slice, group: int) -> Comparison:
+        fit, usual_mean, usual_sd = self.grouped.fit, self.mean[span], self.sd[span]
+        found = fit.mean.regression
+        own, other = found.functions[[group, self.group]]
+        mean, sd = found.fitted[span], fit.sd[span]
+        coded = mean + sd * fit.residuals[span]
+        best = _length(coded, mean, sd)
+        gain = max(_length(coded, usual_mean, usual_sd) - best, 0.0)
+        # A reference of few rows is itself uncertain.
+        bits = float(gain / (1 + len(mean) / (self.span.stop - self.span.start)))
 
-    centre, noise = grouped.outcome.moments(mean, sd)
-    usual_centre, usual_noise = grouped.outcome.moments(usual_mean, usual_sd)
-    unit = float(np.median(usual_noise) or values.std())
-    if own != other and fit.mean.weights[[own, other]].any():
-        kind = "function" if fit.mean.weights[own].any() else "cut"
-        size = float(np.sqrt(np.mean((centre - usual_centre) ** 2)))
-    elif (
-        _length(coded, mean, usual_sd) - best < gain / 2
-        or np.mean(np.abs(mean - usual_mean) / np.maximum(sd, usual_sd)) > 1
-    ):
-        kind, size = "offset", float(np.mean(centre - usual_centre))
-    else:
-        kind, size = "noise", float(np.mean(noise - usual_noise))
-    return kind, size, size / unit, max(gain, 0.0)
+        gap = self.own[span] - self.usual[span]
+        if own != other and found.weights[[own, other]].any():
+            return (
+                "function" if found.weights[own].any() else "cut",
+                math.sqrt(np.mean(gap**2)),
+                bits,
+            )
+        far = np.mean(np.abs(mean - usual_mean) / np.maximum(sd, usual_sd)) > 1
+        if far or _length(coded, mean, usual_sd) - best < gain / 2:
+            return "offset", float(gap.mean()), bits
+        noise = (self.values[span] - self.own[span]).std()
+        return "noise", float(noise * (1 - np.median(usual_sd / sd))), bits
 
 
 def _length(values: Floats, mean: Floats, sd: Floats) -> float:

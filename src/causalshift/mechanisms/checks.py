@@ -33,7 +33,7 @@ def overlaps(columns: Columns, ends: Floats, parents: Parents, reference: list[i
             for f, end in zip((min, max), ends, strict=True)
         )
         for bound, end, sign in ((low, ends[0, parent], 1), (high, ends[1, parent], -1)):
-            widest = sorted(reference, key=lambda c: sign * end[c])  # noqa: B023
+            widest = sorted(reference, key=lambda c: sign * end[c])
             bound[widest[0]] = end[widest[1 % len(widest)]]
         values = columns.values[parent]
         inside = (values >= np.repeat(low, columns.sizes)) & (

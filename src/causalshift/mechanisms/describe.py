@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from causalshift.arrays import Bools, Floats, Ints
 from causalshift.codes.fast.columns import Columns, columns_of
@@ -40,14 +41,14 @@ class _Variable(NamedTuple):
     effects: dict[tuple[int, int], tuple[str, float]]
     changes: list[Change]
     overlaps: Floats
-    residuals: Floats
+    residuals: NDArray[np.float32]
 
 
 def describe(
     table: Table, dag: Bools, groups: Ints, reference: int | None, run: Run
 ) -> Description:
     columns = columns_of(table)
-    company = sum((labels[:, None] == labels).sum(axis=1) for labels in groups)
+    company = np.sum([np.bincount(labels)[labels] for labels in groups], axis=0)
     model = _Model(columns, dag, groups, reference, checks.ranges(columns), company)
     found = run.map("Describing mechanisms", _describe, model, range(len(dag)))
     effects = {edge: each for variable in found for edge, each in variable.effects.items()}

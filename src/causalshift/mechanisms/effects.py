@@ -14,15 +14,16 @@ def effect(grouped: GroupedFit, slot: int) -> tuple[str, float]:
 
     Both are taken within groups of contexts, and on the fitted scale.
     """
-    fit, layout = grouped.fit, grouped.fit.for_mean.layout
-    involved = (layout.first // STRIDE == slot) | (layout.second // STRIDE == slot)
+    fit, layout = grouped.fit, grouped.fit.mean.layout
+    found = fit.mean.regression
+    involved = (layout.terms // STRIDE == slot).any(axis=0)
     explained = total = net = gross = 0.0
     for group in range(grouped.varying):
         span = grouped.span(group)
-        weights = fit.mean.weights[fit.mean.functions[group]] * involved
-        share, rows = weights @ fit.for_mean.features[:, span], span.stop - span.start
+        weights = found.weights[found.functions[group]] * involved
+        share, rows = weights @ fit.mean.features[:, span], span.stop - span.start
         explained += rows * share.var()
-        total += rows * (fit.mean.fitted[span].var() + np.mean(fit.sd[span] ** 2))
+        total += rows * (found.fitted[span].var() + np.mean(fit.sd[span] ** 2))
         parent = grouped.columns.values[grouped.parents[slot], grouped.rows[span]]
         cuts = np.unique(np.arange(STEPS + 1) * rows // STEPS)
         moves = np.diff(np.add.reduceat(share[np.argsort(parent)], cuts[:-1]) / np.diff(cuts))

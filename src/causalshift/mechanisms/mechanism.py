@@ -1,6 +1,6 @@
 """A fitted mechanism, which can be evaluated and saved without the data.
 
-Saved results hold its weights, so the features of `codes.fast.basis` are part of their format.
+Saved results hold its weights, so the features of `codes.fast.design` are part of their format.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import numpy as np
 
 from causalshift.arrays import Floats, Ints
 from causalshift.codes.fast.basis import Basis
-from causalshift.codes.fast.design import STRIDE
+from causalshift.codes.fast.design import STRIDE, features_of
 from causalshift.codes.fast.target import Scale
 
 _QUANTILES = np.array([NormalDist().inv_cdf((k + 0.5) / 9) for k in range(9)])
@@ -27,7 +27,7 @@ class Prediction(NamedTuple):
 
 
 class Function(NamedTuple):
-    terms: Ints  # (2, k): the two features that each term multiplies; -1 stands for a constant 1
+    terms: Ints  # (2, k): the two features that each term multiplies; the second may be -1
     weights: Floats
     covariance: Floats
 
@@ -54,7 +54,8 @@ class Outcome(NamedTuple):
 
     def moments(self, mean: Floats, sd: Floats) -> tuple[Floats, Floats]:
         values = self.scale.inverse(mean + sd * NODES[:, None]).clip(self.least, self.most)
-        return values.mean(axis=0), values.std(axis=0)
+        centre = (values / len(NODES)).sum(axis=0)
+        return centre, np.hypot.reduce((values - centre) / len(NODES) ** 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +75,15 @@ class Mechanism:
         if branch.function < 0:
             level = np.full(len(values), branch.level)
             return Prediction(level, level, level, np.zeros(len(values)))
-        features = np.ones((len(self.parents) * STRIDE + 1, len(values)))
-        for k, basis in enumerate(self.bases):
-            basis.features(values[:, k], features[k * STRIDE : (k + 1) * STRIDE])
+        inputs = np.array(list(map(Basis.coordinates, self.bases, values.T)))
+        inputs = inputs.reshape(len(self.bases), 2, len(values))
         function, spread = self.functions[branch.function], self.functions[branch.spread]
-        terms = features[function.terms].prod(axis=0).T - branch.anchor
+        terms = features_of(inputs, function.terms).T - branch.anchor
         mean = branch.level + terms @ function.weights
         variance = ((terms @ function.covariance) * terms).sum(axis=1).clip(0)
         band = 1.96 * np.sqrt(variance + branch.level_variance)
         size = mean if np.isnan(self.zero) else np.log(np.hypot(mean - self.zero, self.floor))
-        log_sd = spread.weights @ features[spread.terms].prod(axis=0) + branch.size_power * size
+        log_sd = spread.weights @ features_of(inputs, spread.terms) + branch.size_power * size
         sd = np.exp(np.minimum(branch.spread_level + log_sd, 200))
         centre, noise = self.outcome.moments(mean, sd)
         low, high = (self.outcome.moments(mean + side * band, sd)[0] for side in (-1, 1))
@@ -114,6 +114,14 @@ class Mechanism:
             branches=tuple(_restored(Branch, each) for each in record["branches"]),
             branch_of=tuple(map(int, record["branch_of"])),
         )
+        for function in mechanism.functions:  # compiled code does not check its indices
+            first, second = function.terms
+            if (first < 0).any() or (
+                np.maximum(first, second) >= STRIDE * len(mechanism.bases)
+            ).any():
+                raise ValueError("a fitted mechanism has a term that belongs to no parent")
+        if any(basis.knots.ndim != 1 or len(basis.knots) < 2 for basis in mechanism.bases):
+            raise ValueError("a fitted mechanism lacks its knots")
         try:  # parts that do not fit together show now, and not in the middle of a plot
             for branch, context in {b: c for c, b in enumerate(mechanism.branch_of)}.items():
                 mechanism.predict(mechanism.branches[branch].inputs, context)
@@ -142,4 +150,8 @@ def _restored(kind: Any, record: dict[str, Any]) -> Any:
 
 def _function(record: dict[str, Any]) -> Function:
     terms, weights, covariance = _restored(Function, record)
-    return Function(terms.astype(np.int64), weights, covariance.reshape((len(weights),) * 2))
+    return Function(
+        terms.astype(np.int64).reshape(2, len(weights)),
+        weights,
+        covariance.reshape((len(weights),) * 2),
+    )

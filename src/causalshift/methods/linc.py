@@ -10,7 +10,7 @@ from causalshift.arrays import Bools, Family, Ints, Parents
 from causalshift.codes.contract import GroupCode, Length
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.columns import columns_of
-from causalshift.codes.fast.screen import Screen
+from causalshift.codes.fast.screen import further_parents
 from causalshift.codes.partitioned import Partitioned
 from causalshift.errors import InputError, unknown
 from causalshift.graphs.dags import cpdag, edges, families, propagate
@@ -21,6 +21,7 @@ from causalshift.runtime.run import Run
 from causalshift.search.evidence import Weighed, weigh_within
 from causalshift.search.ges import greedy_equivalence
 from causalshift.search.orders import best_dag
+from causalshift.search.paying import PayingScores
 from causalshift.search.scores import LocalScore, Scores
 
 PARTITIONS = {"exhaustive": exhaustive, "ilp": integer_programme, "agglomerative": agglomerative}
@@ -63,7 +64,7 @@ class LINC:
 
     def fit(self, question: Question, run: Run) -> Finding:
         code = self._code(question, run)
-        scores = Scores(self._score(code, question), len(question.table.variables), run)
+        scores = PayingScores(self._score(code, question), len(question.table.variables), run)
         weighed, unsure, notes = self._search(code, scores, question)
         dag, required = weighed.dag, question.constraints.required
         present = required | (weighed.presence > self.margin)
@@ -89,7 +90,7 @@ class LINC:
             from causalshift.codes.published_rff import RandomFeatures
 
             return RandomFeatures(question.table, run.seed)
-        return FastCode(columns_of(question.table), question.constraints.targets)
+        return FastCode(columns_of(question.table), question.constraints)
 
     def _score(self, code: GroupCode, question: Question) -> LocalScore:
         name = self.partitions
@@ -105,26 +106,20 @@ class LINC:
     ) -> tuple[Weighed, Bools, list[str]]:
         """The best graph, the edges that an earlier stage left in doubt, and its notes."""
         constraints, pdag = question.constraints, question.pdag
-        unsure, notes = np.zeros_like(constraints.required), []
+        unsure = np.zeros_like(constraints.required)
+        notes: list[str] = []
         if pdag is None and self.search == "orders":
             suggest = None
             if isinstance(code, FastCode):
-                screen = Screen(code, constraints.allowed)
-                suggest = partial(scores.run.map_in_time, "Screening", Screen.__call__, screen)
+                suggest = partial(scores.run.map_in_time, "Screening", further_parents, code)
             return best_dag(scores, constraints, suggest), unsure, notes
         if pdag is None and self.search == "ges":
-            pdag = _class_of(greedy_equivalence(scores, constraints), question)
+            pdag = constraints.class_of(greedy_equivalence(scores, constraints))
         elif pdag is None:
-            from causalshift.methods.pooled_pc import PooledPC, starting_class
+            from causalshift.methods.pooled_pc import starting_class
 
-            pdag, unsure, notes = starting_class(
-                question, scores.run, PooledPC.test, PooledPC.alpha
-            )
+            pdag, unsure, notes = starting_class(question, scores.run)
         return weigh_within(scores, pdag), unsure, notes
-
-
-def _class_of(dag: Bools, question: Question) -> Bools:
-    return propagate(cpdag(dag) & question.constraints.allowed & ~question.constraints.required.T)
 
 
 def _groups(scores: Scores, family: Family) -> Ints:
@@ -136,7 +131,7 @@ def _grounds(
 ) -> dict[tuple[int, int], str]:
     """What each decided direction rests on: the first of these that rules its reverse out."""
     current, structural = dict(families(weighed.dag)), cpdag(weighed.dag)
-    allowed = _class_of(weighed.dag, question)
+    allowed = question.constraints.class_of(weighed.dag)
     if question.pdag is not None:
         allowed &= propagate(question.pdag)
     told = question.constraints.required | ~question.constraints.allowed.T

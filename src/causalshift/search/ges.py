@@ -13,7 +13,7 @@ import numpy as np
 
 from causalshift.arrays import Bools, Parents
 from causalshift.graphs.constraints import Constraints
-from causalshift.graphs.dags import cpdag, edges, extension, families, is_acyclic, propagate
+from causalshift.graphs.dags import edges, extension, families, is_acyclic
 from causalshift.search.scores import Scores
 from causalshift.search.within import best_extension
 
@@ -40,10 +40,10 @@ def greedy_equivalence(scores: Scores, constraints: Constraints) -> Bools:
 
 
 def _round(scores: Scores, start: Bools, constraints: Constraints) -> Bools:
-    pdag = _class_of(start, constraints)
+    pdag = constraints.class_of(start)
     for stage, moves in (("Inserting edges", _insertions), ("Deleting edges", _deletions)):
         while (dag := _best_step(scores, _Class(pdag, constraints), moves, stage)) is not None:
-            pdag = _class_of(dag, constraints)
+            pdag = constraints.class_of(dag)
     dag = best_extension(scores, pdag)
     while (turned := _best_turn(scores, dag, constraints)) is not None:
         dag = turned
@@ -63,11 +63,6 @@ def _best_turn(scores: Scores, dag: Bools, constraints: Constraints) -> Bools | 
         return None
     best = min(rivals, key=scores.total)
     return best if scores.total(best) < scores.total(dag) - TIE else None
-
-
-def _class_of(dag: Bools, constraints: Constraints) -> Bools:
-    """The members of the DAG's class that obey the constraints."""
-    return propagate(cpdag(dag) & constraints.allowed & ~constraints.required.T)
 
 
 class _Class:

@@ -10,10 +10,11 @@ import numpy as np
 
 from causalshift.arrays import Family, Parents
 from causalshift.graphs.constraints import Constraints
-from causalshift.graphs.dags import parents_of
-from causalshift.search.evidence import Weighed
+from causalshift.graphs.dags import families, parents_of
+from causalshift.search.evidence import Weighed, cost_of_dropping
 from causalshift.search.scores import Scores, joined, without
-from causalshift.search.window import Change, Graph
+from causalshift.search.window import WIDTH, Change, Graph
+from causalshift.search.within import orient
 
 # For each family, sets of further parents that are worth scoring.
 Suggest = Callable[[Sequence[Family]], list[list[Parents]]]
@@ -35,6 +36,7 @@ class _Search:
     def __init__(self, scores: Scores, constraints: Constraints, suggest: Suggest | None) -> None:
         variables = range(len(constraints.allowed))
         self.scores, self.suggest = scores, suggest or self._every_parent
+        self.constraints = constraints
         self.allowed = [set(parents_of(constraints.allowed, child)) for child in variables]
         self.required = [parents_of(constraints.required, child) for child in variables]
         self.graph = Graph(scores, list(self.required))
@@ -44,8 +46,9 @@ class _Search:
         scores.total(constraints.required)  # needed even when time is up
 
     def settle(self) -> None:
-        while touched := self._score(self._neighbours()):
-            self._improve(touched)
+        touched = self._score(self._neighbours()) or set(range(len(self.required)))
+        while self._improve(touched):
+            touched = self._score(self._neighbours())
 
     def weigh(self) -> Weighed | None:
         """Find each edge's best rivals. None if that turns up a better graph."""
@@ -64,6 +67,19 @@ class _Search:
                 if rival and margin[edge] < -GAIN:
                     graph.apply(rival)
                     return None
+        if any(self.required):  # in a copy, so that the search never sees these sets
+            aside = Scores(self.scores.score, len(graph.parents), self.scores.run)
+            aside.known = [dict(known) for known in self.scores.known]
+            imposed = self.constraints.required
+            presence[imposed] = cost_of_dropping(aside, graph.matrix())[imposed]
+        if len(graph.parents) > WIDTH and not self.scores.cut_short:
+            # Within the class, a reversal may have to travel further than a window reaches.
+            dag = graph.matrix()
+            member = orient(self.scores, self.constraints.class_of(dag))
+            if member.cost < self.scores.total(dag) - GAIN:
+                graph.apply(dict(families(member.dag)))
+                return None
+            direction = np.minimum(direction, member.margin.T)
         if self.scores.cut_short or len(rivals) < len(edges):
             self.scores.cut_short = True
             presence[:] = direction[:] = np.nan  # the rivals were not all scored
@@ -137,8 +153,8 @@ class _Search:
             for parent in parents:
                 yield child, without(parents, parent)
 
-    def _every_parent(self, families: Sequence[Family]) -> list[list[Parents]]:
+    def _every_parent(self, asked: Sequence[Family]) -> list[list[Parents]]:
         return [
             [(other,) for other in sorted(self.allowed[child].difference(parents))]
-            for child, parents in families
+            for child, parents in asked
         ]

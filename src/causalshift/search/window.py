@@ -9,7 +9,7 @@ from causalshift.arrays import Bools, Floats, Ints, Parents
 from causalshift.runtime.compiled import compiled
 from causalshift.search.scores import Scores
 
-WIDTH = 11  # variables solved at once; the work doubles with each
+WIDTH = 10  # variables solved at once; the work doubles with each
 
 Change = dict[int, Parents]  # new parents of the variables that a move alters
 

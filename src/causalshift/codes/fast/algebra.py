@@ -1,61 +1,13 @@
-"""Small dense linear algebra. These matrices are too small to repay a call into LAPACK."""
+"""Gaussian posteriors of weights. The matrices are too small to repay a call into LAPACK."""
 
 import math
 
 import numpy as np
 
-from causalshift.arrays import Floats, Ints
+from causalshift.arrays import Floats
 from causalshift.runtime.compiled import inner
 
-CHUNK = 256  # rows at a time, so that a chunk of every feature stays in cache
 JITTER = 1e-12  # relative; keeps collinear features positive definite
-
-
-@inner
-def moments(
-    features: Floats, target: Floats, weights: Floats, bounds: Ints
-) -> tuple[Floats, Floats, Floats]:
-    """For each context: total weight, weighted means and scatter, with the target last."""
-    contexts, size = len(bounds) - 1, len(features) + 1
-    padded = (size + 3) // 4 * 4
-    mass, means = np.zeros(contexts), np.zeros((contexts, size))
-    scatter = np.zeros((contexts, padded, padded))
-    chunk, root = np.zeros((padded, CHUNK)), np.zeros(CHUNK)
-    for c in range(contexts):
-        weight = weights[bounds[c] : bounds[c + 1]]
-        for i in range(len(weight)):
-            mass[c] += weight[i]
-        for j in range(size):
-            column = (features[j] if j < size - 1 else target)[bounds[c] : bounds[c + 1]]
-            means[c, j] = dot(weight, column, len(weight)) / mass[c]
-        for start in range(bounds[c], bounds[c + 1], CHUNK):
-            rows = min(CHUNK, bounds[c + 1] - start)
-            weight = weights[start:]
-            for i in range(rows):
-                root[i] = math.sqrt(weight[i])
-            for j in range(size):
-                column, mean = (features[j] if j < size - 1 else target)[start:], means[c, j]
-                for i in range(rows):
-                    chunk[j, i] = root[i] * (column[i] - mean)
-            _add_products(chunk, rows, scatter[c])
-    return mass, means, scatter
-
-
-@inner
-def _add_products(x: Floats, rows: int, total: Floats) -> None:
-    """The lower triangle of x xᵀ, in tiles of 2 by 4 that live in registers."""
-    for a in range(0, len(x), 2):
-        for b in range(0, a + 1, 4):
-            s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = 0.0
-            p, q, x0, x1, x2, x3 = x[a], x[a + 1], x[b], x[b + 1], x[b + 2], x[b + 3]
-            for i in range(rows):
-                s0, t0 = s0 + p[i] * x0[i], t0 + q[i] * x0[i]
-                s1, t1 = s1 + p[i] * x1[i], t1 + q[i] * x1[i]
-                s2, t2 = s2 + p[i] * x2[i], t2 + q[i] * x2[i]
-                s3, t3 = s3 + p[i] * x3[i], t3 + q[i] * x3[i]
-            for k, (s, t) in enumerate(((s0, t0), (s1, t1), (s2, t2), (s3, t3))):
-                total[a, b + k] += s
-                total[a + 1, b + k] += t
 
 
 @inner
@@ -64,6 +16,34 @@ def dot(a: Floats, b: Floats, length: int) -> float:
     for i in range(length):
         total += a[i] * b[i]
     return total
+
+
+@inner
+def solve(scatter: Floats, prior: Floats) -> tuple[Floats, Floats, float]:
+    """The weights' mean and covariance, and the function's complexity in nats.
+
+    That is ½ wᵀV⁻¹w + ½ log det(I + VA), the norm and the regret of LINC's Eq. 6.
+    Features with no prior variance are left out.
+    """
+    size, kept = len(prior), 0
+    index, variances = np.zeros(size + 1, np.int64), np.zeros(size)
+    for j in range(size):
+        if prior[j] > 0:
+            index[kept], variances[kept], kept = j, prior[j], kept + 1
+    index[kept] = size
+    work = np.zeros((kept + 1, kept + 1))
+    for a in range(kept + 1):
+        for b in range(a + 1):
+            work[a, b] = scatter[index[a], index[b]]
+    cost, _ = factorise(work, variances, kept)
+    small_mean, small = _posterior(work, kept)
+    mean, covariance = np.zeros(size), np.zeros((size, size))
+    for a in range(kept):
+        mean[index[a]] = small_mean[a]
+        cost += 0.5 * small_mean[a] ** 2 / variances[a]
+        for b in range(kept):
+            covariance[index[a], index[b]] = small[a, b]
+    return mean, covariance, cost
 
 
 @inner
@@ -94,7 +74,7 @@ def factorise(scatter: Floats, prior: Floats, size: int) -> tuple[float, float]:
 
 
 @inner
-def posterior(factor: Floats, size: int) -> tuple[Floats, Floats]:
+def _posterior(factor: Floats, size: int) -> tuple[Floats, Floats]:
     """Mean and covariance of the weights, from what `factorise` left."""
     mean, covariance = np.zeros(size), np.zeros((size, size))
     for j in range(size - 1, -1, -1):

@@ -5,32 +5,34 @@ import os
 
 import numpy as np
 
-from causalshift.arrays import Bools, Ints, Parents
+from causalshift.arrays import Ints, Parents
 from causalshift.codes.contract import GroupCost, Length
 from causalshift.codes.fast.columns import Columns
-from causalshift.codes.fast.design import mean_layout, spread_layout
-from causalshift.codes.fast.fit import Fit, Inputs, Rows, fit
-from causalshift.codes.fast.grouping import NEW_FUNCTION
+from causalshift.codes.fast.design import interactions, main_effects
+from causalshift.codes.fast.fit import Fit, Rows, fit
+from causalshift.codes.fast.functions import NEW_FUNCTION
+from causalshift.codes.fast.shifts import shift_price
+from causalshift.graphs.constraints import Constraints
 
-TOLERANCE = float(os.environ.get("TOL", 0.02))
 EDGE_TOLERANCE = float(os.environ.get("ETOL", 0.003))
 EDGE_PRICE = float(os.environ.get("EP", 3))
-CHANGE = float(os.environ.get("CHANGE", 0))
+KAPPA = float(os.environ.get("KAPPA", 0))
 BIT = math.log(2)
 
 
 class FastCode:
-    """`known[variable, context]` marks the mechanisms that are known to be their own."""
-
-    def __init__(self, columns: Columns, known: Bools) -> None:
-        self.columns, self.known = columns, known.astype(np.int64)
+    def __init__(self, columns: Columns, constraints: Constraints) -> None:
+        self.columns, self.constraints = columns, constraints
+        self.known = constraints.targets.astype(np.int64)
         self.edge = EDGE_PRICE + math.log(columns.variables) + EDGE_TOLERANCE * columns.bounds[-1]
 
     def __call__(self, child: int, parents: Parents) -> Length:
         """Bits for the child in all contexts, under its best partition."""
         fitted = self.fit(child, parents)
-        nats = fitted.length + self.edge * len(parents)
-        return Length.of(nats / BIT, self._labels(child, fitted.groups))
+        explained = max(self.columns.entropy[child] - fitted.length, 0.0)
+        nats = fitted.length + (self.edge + KAPPA * explained) * len(parents)
+        extra = shift_price(fitted)
+        return Length.of(nats / BIT, self._labels(child, fitted.groups), extra / BIT)
 
     def groups(self, child: int, parents: Parents) -> GroupCost:
         """The cost of one whole mechanism for some contexts, for the other partition searches."""
@@ -50,25 +52,27 @@ class FastCode:
         """Over the contexts where the child varies, or with each of `groups` as one context."""
         columns = self.columns
         chosen = [*parents, *range(columns.variables, len(columns.values))]
-        inputs, options = columns.inputs, columns.targets[child]
         trust = columns.trust[[child, *chosen]].min(axis=0)
-        rows = Rows(columns.bounds, self.known[child], trust, columns.jitter)
+        inputs, options = columns.inputs[chosen], columns.targets[child]
+        rows = Rows(inputs, columns.flags, columns.bounds, self.known[child], trust, columns.jitter)
         if groups is None and columns.held[child].any():
             groups = np.flatnonzero(~columns.held[child])[:, None].tolist()
         if groups is not None:
             kept = columns.rows([context for group in groups for context in group])
-            bounds = np.cumsum([0, *(columns.sizes[group].sum() for group in groups)])
-            known = np.array([self.known[child, group].min() for group in groups])
-            rows = Rows(bounds, known, trust[kept], columns.jitter[kept])
-            inputs, chosen = inputs[chosen].take(kept, axis=2), list(range(len(chosen)))
+            rows = rows._replace(
+                inputs=inputs.take(kept, axis=2),
+                bounds=np.cumsum([0, *(columns.sizes[group].sum() for group in groups)]),
+                known=np.array([self.known[child, group].min() for group in groups]),
+                trust=trust[kept],
+                jitter=columns.jitter[kept],
+            )
             options = [each._replace(cells=each.cells.take(kept, axis=1)) for each in options]
-        layouts = (
-            mean_layout(len(parents), columns.smooth, columns.flags),
-            spread_layout(len(parents) + columns.smooth),
-        )
-        for_mean, for_spread = (Inputs(each, each.features(inputs, chosen)) for each in layouts)
-        fits = (fit(target, for_mean, for_spread, rows, TOLERANCE) for target in options)
-        return min(fits, key=lambda each: each.length)
+        always = main_effects(len(parents) + columns.smooth, columns.flags)
+        best = fit(options[0], rows, always, interactions(len(parents)))
+        for target in options[1:]:
+            other = fit(target, rows, always, interactions(len(parents)), best.length)
+            best = other if other.length < best.length else best
+        return best
 
     def _labels(self, child: int, free: Ints) -> Ints:
         """Labels for all contexts: those that hold the child at one value form a group."""

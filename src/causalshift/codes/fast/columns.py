@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from causalshift.arrays import Bools, Floats, Ints
 from causalshift.codes.fast.basis import Basis
-from causalshift.codes.fast.design import STRIDE
+from causalshift.codes.fast.design import POWERS, features_of
 from causalshift.codes.fast.target import targets
 from causalshift.data.table import Table
 
-MOST_ROWS = 50_000  # more add nothing: what they could reveal is below the tolerated misfit
-LEAST_SHARE = 2_000  # rows that a context keeps, however many contexts there are
+MOST_ROWS = 12_000  # more add nothing: what they could reveal is below the tolerated misfit
+SCREENED = 6
+LEAST_SHARE = 500  # rows that a context keeps, however many contexts there are
 
 
 class Columns:
@@ -23,17 +26,30 @@ class Columns:
         self.values, self.bounds, self.sizes = values, bounds, np.diff(bounds)
         self.variables, self.flags, self.smooth = variables, flags, len(values) - variables - flags
         self.bases = [Basis.of(np.sort(column)) for column in values]
-        self.inputs = np.empty((len(values), STRIDE, bounds[-1]))
-        for features, basis, column in zip(self.inputs, self.bases, values, strict=True):
-            basis.features(column, features)
+        self.inputs = np.array(list(map(Basis.coordinates, self.bases, values)))
         self.trust = 1 / np.maximum(np.abs(self.inputs[:, 0]) / 6, 1) ** 4
         self.targets = [targets(values[j], self.bases[j]) for j in range(variables)]
         self.held = [_held(column, bounds) for column in values[:variables]]
+        self.entropy = [
+            -np.log(each[0].cells[3, np.repeat(~held, self.sizes)]).sum()
+            for each, held in zip(self.targets, self.held, strict=True)
+        ]
         self.jitter = np.random.default_rng(0).normal(size=bounds[-1])  # rows come shuffled
 
     def __reduce__(self) -> tuple[Callable[..., "Columns"], tuple[object, ...]]:
         """Only the values cross the network: the features are many times their size."""
         return Columns, (self.values, self.bounds, self.variables, self.flags)
+
+    @cached_property
+    def waves(self) -> NDArray[np.float32]:
+        """(variables, SCREENED, rows): each variable's slowest waves, centred and of unit norm."""
+        terms = np.array([POWERS + np.arange(SCREENED), np.full(SCREENED, -1)])
+        waves = np.empty((self.variables, SCREENED, self.bounds[-1]), np.float32)
+        for j, own in enumerate(waves):
+            own[:] = features_of(self.inputs[j : j + 1], terms)
+            own -= own.mean(axis=1, keepdims=True)
+            own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-6
+        return waves
 
     def rows(self, contexts: list[int]) -> Ints:
         return np.concatenate([np.arange(self.bounds[c], self.bounds[c + 1]) for c in contexts])

@@ -1,82 +1,136 @@
-"""The features of a set of parents, for the mean and for the spread."""
+"""The features of a mechanism's inputs, in blocks that are tried from coarse to fine.
 
-from collections.abc import Sequence
-from functools import cache
+An input has three powers and then waves, cos(kπu), which are the eigenfunctions of a stationary
+Gaussian process on u (Solin and Särkkä 2020). A term is one such feature or a product of two.
+"""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from causalshift.arrays import Floats, Ints
-from causalshift.codes.fast.basis import POWERS, WAVES
 from causalshift.runtime.compiled import compiled
 
-SLOW = 5  # waves in the first of their two blocks
+POWERS = 3
+WAVES = (0, 5, 12, 22, 36)  # where the blocks of one input's waves begin and end
+DEGREES = (0, 2, 4, 7)  # likewise for a pair's products, by the sum of the two frequencies
 SPREAD_WAVES = 4
-RICH_PAIRS = 4  # with more parents than this, a pair gets one product instead of four
-PAIRS = 8  # with more parents than this, the mean is additive
-STRIDE = POWERS + WAVES
+STRIDE = POWERS + WAVES[-1]  # feature f of input i has the number i * STRIDE + f
+MOST_PAIRED = 10  # with more parents than this, the mean is additive
 
-Term = tuple[int, int, float]  # two rows of the inputs' features (or -1), and a prior variance
+
+class Block(NamedTuple):
+    """Terms that are switched on together, and share one prior scale."""
+
+    kind: str  # "power", "waves", "product", "pair", "flags" or "spread"
+    level: int
+    a: int
+    b: int = -1
+
+    def finer(self) -> Iterator["Block"]:
+        """What is worth trying once this block has proved useful."""
+        if self.kind == "power" and self.level:
+            yield Block("waves", 1, self.a)
+        elif self.kind == "product":
+            yield Block("pair", 1, self.a, self.b)
+        elif self.level + 2 < len({"waves": WAVES, "pair": DEGREES}.get(self.kind, ())):
+            yield self._replace(level=self.level + 1)
 
 
 class Layout(NamedTuple):
-    """Which features of the inputs are used, alone or as products, and under which prior."""
-
-    first: Ints  # input * STRIDE + feature
-    second: Ints  # likewise, or -1
-    spectrum: Floats  # each feature's prior variance before its block's scale is fitted
-    blocks: Ints  # block b holds features blocks[b]:blocks[b + 1]
-
-    def features(self, inputs: Floats, chosen: Sequence[int]) -> Floats:
-        """From (variables, STRIDE, rows), for the chosen variables, to (features, rows)."""
-        return _gather(inputs, np.array(chosen, np.int64), self.first, self.second)
-
-
-def _layout(blocks: list[list[Term]]) -> Layout:
-    terms = np.array([term for block in blocks for term in block]).reshape(-1, 3)
-    first, second = terms[:, :2].T.astype(np.int64, order="C")
-    return Layout(first, second, terms[:, 2].copy(), np.cumsum([0, *map(len, blocks)]))
-
-
-def _waves(slot: int, start: int, stop: int) -> list[Term]:
-    return [(slot * STRIDE + POWERS + k, -1, (k + 1.0) ** -3) for k in range(start, stop)]
+    blocks: tuple[Block, ...]
+    starts: Ints  # block b holds terms starts[b]:starts[b + 1]
+    terms: Ints  # (2, terms): the numbers of two features; the second may be -1, for none
+    spectrum: Floats  # each term's prior variance before its block's scale is fitted
+    basic: Floats  # 1 for the terms of one input that every fit tries
 
 
 @cache
-def mean_layout(parents: int, smooth: int = 0, flags: int = 0) -> Layout:
-    """Inputs are the parents, then numeric covariates, then covariates that are 0 or 1."""
-    blocks: list[list[Term]] = []
-    for slot in range(parents + smooth):
-        blocks += [[(slot * STRIDE + k, -1, 10.0**-k)] for k in range(POWERS)]
-        blocks += [_waves(slot, 0, SLOW), _waves(slot, SLOW, WAVES)]
-    if flags:
-        blocks.append([((parents + smooth + k) * STRIDE, -1, 1.0) for k in range(flags)])
-    orders = range(2 if parents <= RICH_PAIRS else 1)
-    for a, b in combinations(range(0, STRIDE * parents * (parents <= PAIRS), STRIDE), 2):
-        blocks.append(
-            [(a + POWERS + i, b + POWERS + j, 0.3 ** (1 + i + j)) for i in orders for j in orders]
-        )
-        blocks.append([(a, b, 0.1)])
-    return _layout(blocks)
+def main_effects(inputs: int, flags: int) -> tuple[Block, ...]:
+    """After the inputs come `flags` more that are only ever 0 or 1."""
+    blocks = [Block("power", k, slot) for slot in range(inputs) for k in range(POWERS)]
+    blocks += [Block("waves", 0, slot) for slot in range(inputs)]
+    return (*blocks, *[Block("flags", 0, inputs, flags)] * bool(flags))
+
+
+@cache
+def interactions(parents: int) -> tuple[Block, ...]:
+    pairs = combinations(range(parents if parents <= MOST_PAIRED else 0), 2)
+    return tuple(Block(kind, 0, a, b) for a, b in pairs for kind in ("pair", "product"))
 
 
 @cache
 def spread_layout(inputs: int) -> Layout:
-    """The last feature is a place for the log of the fitted mean."""
-    blocks = [_waves(slot, 0, SPREAD_WAVES) for slot in range(inputs)]
-    return _layout([*blocks, [(0, -1, 1.0)]] if inputs else [])
+    """The last term only keeps a place, for the log of the fitted mean."""
+    blocks = [Block("spread", 0, slot) for slot in range(inputs)]
+    return layout_of((*blocks, *[Block("power", 0, 0)] * bool(inputs)))
+
+
+@lru_cache(maxsize=4096)
+def layout_of(blocks: tuple[Block, ...]) -> Layout:
+    tables = [_terms(block) for block in blocks]
+    table = np.concatenate([np.zeros((4, 0)), *tables], axis=1)
+    starts = np.cumsum([0, *(each.shape[1] for each in tables)])
+    return Layout(blocks, starts, table[:2].astype(np.int64), table[2], table[3])
+
+
+@lru_cache(maxsize=4096)
+def _terms(block: Block) -> Floats:
+    """A column a term: its two features, its prior variance, and whether it is basic."""
+    kind, level, a, b = block.kind, block.level, block.a * STRIDE, block.b * STRIDE
+    if kind == "power":
+        terms = [(a + level, -1, 10.0**-level)]
+    elif kind == "flags":
+        terms = [(a + k * STRIDE, -1, 1.0) for k in range(block.b)]
+    elif kind == "product":
+        terms = [(a, b, 0.1)]
+    elif kind == "pair":
+        degrees = range(DEGREES[level], DEGREES[level + 1])
+        terms = [
+            (a + POWERS + i, b + POWERS + degree - i, 0.3 ** (1 + degree))
+            for degree in degrees
+            for i in range(degree + 1)
+        ]
+    else:
+        waves = range(WAVES[level], WAVES[level + 1]) if kind == "waves" else range(SPREAD_WAVES)
+        terms = [(a + POWERS + k, -1, (k + 1.0) ** -3) for k in waves]
+    basic = kind == "power" or (level == 0 and kind not in ("pair", "product"))
+    return np.array([(*term, basic) for term in terms]).T.copy()
 
 
 @compiled
-def _gather(inputs: Floats, chosen: Ints, first: Ints, second: Ints) -> Floats:
-    out = np.empty((len(first), inputs.shape[2]))
-    for j in range(len(first)):
-        row, a = out[j], inputs[chosen[first[j] // STRIDE], first[j] % STRIDE]
-        for i in range(len(row)):
-            row[i] = a[i]
-        if second[j] >= 0:
-            b = inputs[chosen[second[j] // STRIDE], second[j] % STRIDE]
-            for i in range(len(row)):
-                row[i] *= b[i]
+def features_of(inputs: Floats, terms: Ints) -> Floats:
+    """From the inputs' coordinates, (inputs, 2, rows), to (terms, rows)."""
+    rows, first = inputs.shape[2], np.zeros(len(inputs) + 1, np.int64)
+    for number in terms.ravel():
+        if number >= 0:
+            first[number // STRIDE + 1] = max(first[number // STRIDE + 1], number % STRIDE + 1)
+    for slot in range(len(inputs)):
+        first[slot + 1] += first[slot]
+    out, single = np.empty((terms.shape[1], rows)), np.empty((first[-1] + 1, 256))
+    single[-1, :] = 1.0
+    for start in range(0, rows, 256):  # in pieces that stay in cache
+        count = min(256, rows - start)
+        for slot in range(len(inputs)):
+            x, wave = inputs[slot, 0, start:], inputs[slot, 1, start:]
+            for k in range(first[slot + 1] - first[slot]):
+                at = first[slot] + k
+                row, last = single[at], single[at - 1 if k % POWERS or k > POWERS else -1]
+                if k <= POWERS:
+                    factor = x if k < POWERS else wave
+                    for i in range(count):
+                        row[i] = factor[i] * last[i]
+                else:  # Chebyshev's recurrence
+                    earlier = single[at - 2 if k > POWERS + 1 else -1]
+                    for i in range(count):
+                        row[i] = 2 * wave[i] * last[i] - earlier[i]
+        for j in range(len(out)):
+            row, a, b = out[j, start:], terms[0, j], terms[1, j]
+            left = single[first[a // STRIDE] + a % STRIDE]
+            right = single[first[b // STRIDE] + b % STRIDE if b >= 0 else -1]
+            for i in range(count):
+                row[i] = left[i] * right[i]
     return out

@@ -9,49 +9,46 @@ from causalshift.codes.fast.algebra import dot
 from causalshift.runtime.compiled import compiled, inner
 
 BINS = 256
-SQUASH = 2.0  # residuals are binned on r / (SQUASH + |r|), so the tails fall as 1 / r²
+SQUASH = 2.0  # residuals are binned on r / (SQUASH + |r|), so that any tail fits in
 SHAPE_PRICE = 8.0
 ESCAPE = 1e-4  # the chance that a value is coded by its frequency alone, whatever the model
+WIDTHS = (32.0, 16.0, 8.0, 4.0, 2.0, 1.0)  # of the smoothing kernel, in bins
+KERNELS = np.exp(-0.5 * (np.arange(-96, 97) / np.array(WIDTHS)[:, None]) ** 2)
 
 
 @compiled
 def residual_length(
-    cells: Floats, mean: Floats, spread: Floats, residuals: Floats, bounds: Ints, groups: Ints
+    cells: Floats, mean: Floats, sd: Floats, residuals: Floats, bounds: Ints, groups: Ints
 ) -> float:
-    """The groups of contexts share one shape, or each has its own, whichever is shorter."""
-    contexts = len(groups)
-    counts, gaussian = np.zeros((contexts + 1, BINS)), np.zeros(contexts + 1)
-    for c in range(contexts):
+    """Each group of contexts takes the shape of all together, its own, or the Gaussian."""
+    count, places = 0, np.zeros(len(sd))
+    for group in groups:
+        count = max(count, group + 1)
+    for i in range(len(sd)):
+        places[i] = _squashed(residuals[i])
+    members, shape = np.ones(len(groups)), np.zeros(BINS + 3)
+    apart, together = 0.0, np.inf
+    plain = np.zeros(count)
+    for c in range(len(groups)):
         for i in range(bounds[c], bounds[c + 1]):
-            counts[groups[c], min(int(_place(residuals[i])), BINS - 1)] += 1
-            gaussian[groups[c]] += _gaussian(cells, i, mean[i], spread[i])
-    shapes, apart, used = np.zeros((contexts + 1, BINS + 1)), 0.0, 0
-    costs, normal = np.zeros(contexts + 1), _normal_bins()
-    for group in range(contexts + 1):  # the last stands for all together
-        if dot(counts[group], counts[group], BINS) and (group < contexts or used > 1):
-            estimate, costs[group] = _learn_shape(counts[group], normal, shapes[group])
-            if group < contexts:
-                apart, used = apart + min(estimate, 0.0), used + 1
-                gaussian[contexts] += gaussian[group]
-                for k in range(BINS):
-                    counts[contexts, k] += counts[group, k]
-            elif estimate < apart:
-                groups = groups * 0 + contexts
-    total = 0.0
-    for group in range(contexts + 1):
-        free, present = costs[group], False
-        for c in range(contexts):
-            if groups[c] == group:
-                present = True
-                for i in range(bounds[c], bounds[c + 1] if free < np.inf else 0):
-                    free += _shaped(cells, i, mean[i], spread[i], shapes[group])
-        total += min(gaussian[group], free) if present else 0.0
-    return total
+            plain[groups[c]] += _gaussian(cells, i, mean[i], sd[i])
+    for group in range(count + (count > 1)):  # the last stands for all together
+        for c in range(len(groups)):
+            members[c] = group == count or groups[c] == group
+        length = _learn_shape(places, residuals, bounds, members, shape)
+        for c in range(len(groups) if length < np.inf else 0):
+            for i in range(bounds[c], bounds[c + 1] if members[c] else 0):
+                length += _shaped(cells, i, mean[i], sd[i], shape)
+        if group < count:
+            apart += min(length, plain[group])
+        else:
+            together = length
+    return min(apart, together)
 
 
 @inner
-def _place(residual: float) -> float:
-    return (residual / (SQUASH + abs(residual)) + 1) * (BINS / 2)
+def _squashed(residual: float) -> float:
+    return residual / (SQUASH + abs(residual))
 
 
 @inner
@@ -62,65 +59,71 @@ def normal_mass(low: float, high: float) -> float:
 
 
 @inner
-def _gaussian(cells: Floats, i: int, mean: float, spread: float) -> float:
-    low, high = (cells[1, i] - mean) / spread, (cells[2, i] - mean) / spread
-    middle = (low + high) / 2
-    if high - low < 0.1 and abs(middle) < 4:
-        return 0.5 * middle * middle - math.log((high - low + 1e-300) / math.sqrt(2 * math.pi))
-    return -math.log(normal_mass(low, high) + ESCAPE * cells[3, i])
+def _gaussian(cells: Floats, i: int, mean: float, sd: float) -> float:
+    middle = ((cells[1, i] + cells[2, i]) / 2 - mean) / abs(sd)
+    width = (cells[2, i] - cells[1, i]) / abs(sd)
+    if 1e-12 < width < 0.1 and abs(middle) < 4:
+        return 0.5 * middle * middle - math.log(width / math.sqrt(2 * math.pi))
+    mass = normal_mass((cells[1, i] - mean) / abs(sd), (cells[2, i] - mean) / abs(sd))
+    return -math.log(mass + ESCAPE * cells[3, i])
 
 
 @inner
-def _shaped(cells: Floats, i: int, mean: float, spread: float, cumulative: Floats) -> float:
-    low, high = _place((cells[1, i] - mean) / spread), _place((cells[2, i] - mean) / spread)
-    a, b = min(int(low), BINS - 1), min(int(high), BINS - 1)
-    mass = cumulative[b] - cumulative[a]
-    mass += (high - b) * (cumulative[b + 1] - cumulative[b])
-    mass -= (low - a) * (cumulative[a + 1] - cumulative[a])
-    return -math.log(max(mass, 0.0) + ESCAPE * cells[3, i])
+def _shaped(cells: Floats, i: int, mean: float, sd: float, shape: Floats) -> float:
+    mass = _below(shape, (cells[2, i] - mean) / sd) - _below(shape, (cells[1, i] - mean) / sd)
+    return -math.log(abs(mass) + ESCAPE * cells[3, i])
 
 
 @inner
-def _normal_bins() -> Floats:
-    """The length of each bin under the standard normal."""
-    lengths = np.zeros(BINS)
-    for k in range(BINS):
-        t = (k + 0.5) / (BINS / 2) - 1
-        r, width = SQUASH * t / (1 - abs(t)), SQUASH / (1 - abs(t)) ** 2 / (BINS / 2)
-        lengths[k] = min(0.5 * r * r - math.log(width / math.sqrt(2 * math.pi)), 16.0)
-    return lengths
+def _below(shape: Floats, residual: float) -> float:
+    """A shape is a distribution function at the bins' edges, their start, and bins per unit."""
+    place = min(max((_squashed(residual) - shape[BINS + 1]) * shape[BINS + 2], 0.0), BINS - 1e-9)
+    k = int(place)
+    return shape[k] + (place - k) * (shape[k + 1] - shape[k])
 
 
 @inner
-def _learn_shape(counts: Floats, normal: Floats, cumulative: Floats) -> tuple[float, float]:
-    """Smooth the counts as much as leave-one-out likes, into a distribution function.
+def _learn_shape(
+    places: Floats, residuals: Floats, bounds: Ints, members: Floats, shape: Floats
+) -> float:
+    """Smooth a histogram of the members' residuals as much as leave-one-out likes.
 
-    Returns about what that costs over a Gaussian, and the part of it that pays for the shape
-    (infinite if it is not worth trying).
+    It spans only their range, and is mirrored at the ends, so that a sharp edge stays sharp.
+    Returns the shape's price: infinite where it has no chance against the Gaussian.
     """
-    rows, gaussian = 0.0, dot(counts, normal, BINS)
+    low, high, rows, gaussian = 1.0, -1.0, 0, 0.0
+    for c in range(len(members)):
+        for i in range(bounds[c], bounds[c + 1] if members[c] else 0):
+            low, high, rows = min(low, places[i]), max(high, places[i]), rows + 1
+            gaussian += min(0.5 * residuals[i] ** 2, 12.0)
+    if rows < 30 or high - low < 1e-6:
+        return np.inf
+    low, high = max(low - (high - low) / rows, -1.0), min(high + (high - low) / rows, 1.0)
+    shape[BINS + 1], shape[BINS + 2] = low, BINS / (high - low)
+    reach, padded = KERNELS.shape[1] // 2, np.zeros(BINS + KERNELS.shape[1])
+    counts, smooth = padded[reach:], np.zeros(BINS)
+    for c in range(len(members)):
+        for i in range(bounds[c], bounds[c + 1] if members[c] else 0):
+            counts[min(int((places[i] - low) * shape[BINS + 2]), BINS - 1)] += 1
+    for k in range(reach):
+        padded[reach - 1 - k], counts[BINS + k] = counts[k], counts[BINS - 1 - k]
     for k in range(BINS):
-        rows += counts[k]
-    smooth, best, price = np.zeros(BINS), np.inf, np.inf
-    for width in (16.0, 8.0, 4.0, 2.0, 1.0):
-        reach = int(3.5 * width)
-        kernel, padded = np.zeros(2 * reach + 1), np.zeros(BINS + 2 * reach)
-        for k in range(len(kernel)):
-            kernel[k] = math.exp(-0.5 * ((k - reach) / width) ** 2)
+        slope = SQUASH / (1 - abs(low + (k + 0.5) / shape[BINS + 2])) ** 2
+        gaussian -= counts[k] * math.log(slope / shape[BINS + 2] / math.sqrt(2 * math.pi))
+
+    best = price = np.inf
+    for choice in range(len(WIDTHS)):
+        skip, total, length, optimism = reach - int(3 * WIDTHS[choice]), 0.0, 0.0, 0.0
         for k in range(BINS):
-            padded[k + reach] = counts[k]
-        total = length = optimism = 0.0
-        for k in range(BINS):
-            smooth[k] = dot(kernel, padded[k:], len(kernel)) + 2.5 * width / BINS
+            smooth[k] = dot(KERNELS[choice, skip:], padded[k + skip :], 2 * (reach - skip) + 1)
             total += smooth[k]
         for k in range(BINS):
             if counts[k]:
                 length -= counts[k] * math.log(smooth[k] / total)
-                optimism += counts[k] / (smooth[k] - 0.5)
-        if length + 1.5 * optimism > best:
+                optimism += 1.5 * counts[k] / (smooth[k] - 0.4)
+        if length + optimism > best:
             break
-        best, price = length + 1.5 * optimism, 1.5 * optimism + SHAPE_PRICE
+        best, price = length + optimism, optimism + SHAPE_PRICE
         for k in range(BINS):
-            cumulative[k + 1] = cumulative[k] + smooth[k] / total
-    excess = best + SHAPE_PRICE - gaussian
-    return excess, price if excess < 5 else np.inf
+            shape[k + 1] = shape[k] + smooth[k] / total
+    return price if best + SHAPE_PRICE < gaussian + 5 else np.inf

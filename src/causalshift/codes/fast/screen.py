@@ -2,33 +2,40 @@
 
 import numpy as np
 
-from causalshift.arrays import Bools, Family, Parents
-from causalshift.codes.fast.basis import POWERS
+from causalshift.arrays import Family, Parents
 from causalshift.codes.fast.code import FastCode
 
-WAVES = 6
 MOST = 3
-WORTH = 24.0  # of a statistic that is about χ² with 2 * WAVES degrees of freedom by chance
+WORTH = 24.0  # of a statistic that is about χ² with 12 degrees of freedom by chance
+PAIR_WORK = 4e7  # multiplications for pairs; with many variables they are tried on fewer rows
+LEAST_PAIR_ROWS = 150
 
 
-class Screen:
-    def __init__(self, code: FastCode, allowed: Bools) -> None:
-        self.code, self.allowed = code, allowed
-        columns = code.columns
-        waves = columns.inputs[: columns.variables, POWERS : POWERS + WAVES].astype(np.float32)
-        waves -= waves.mean(axis=2, keepdims=True)
-        waves /= np.linalg.norm(waves, axis=2, keepdims=True) + 1e-6
-        self.waves = waves.reshape(-1, waves.shape[2])
+def further_parents(code: FastCode, family: Family) -> list[Parents]:
+    """Variables whose waves go with the residuals or their sizes, and pairs that act jointly."""
+    child, parents = family
+    columns, waves = code.columns, code.columns.waves
+    residuals = np.clip(code.fit(child, parents).residuals, -3, 3)
+    signals = np.zeros((2, columns.bounds[-1]), np.float32)
+    varying = np.repeat(~columns.held[child], columns.sizes)
+    for signal, values in zip(signals, (residuals, np.abs(residuals)), strict=True):
+        signal[varying] = (values - values.mean()) / (values.std() + 1e-9)
+    allowed = code.constraints.allowed[:, child]
 
-    def __call__(self, family: Family) -> list[Parents]:
-        child, parents = family
-        columns = self.code.columns
-        residuals = np.clip(self.code.fit(child, parents).residuals, -3, 3)
-        signals = np.zeros((2, columns.bounds[-1]), np.float32)
-        varying = np.repeat(~columns.held[child], columns.sizes)
-        for signal, values in zip(signals, (residuals, np.abs(residuals)), strict=True):
-            signal[varying] = (values - values.mean()) / (values.std() + 1e-9)
-        worth = ((self.waves @ signals.T) ** 2).reshape(columns.variables, -1).sum(axis=1)
-        worth[~self.allowed[:, child]], worth[list(parents)] = 0, 0
-        best = [j for j in np.argsort(-worth)[:MOST].tolist() if worth[j] > WORTH]
-        return [(j,) for j in best] + ([tuple(best[:2])] if len(best) > 1 else [])
+    squares = (waves.reshape(-1, waves.shape[2]) @ signals.T) ** 2
+    worth = squares.reshape(len(waves), -1).sum(axis=1) * allowed
+    worth[list(parents)] = 0
+    best = [j for j in np.argsort(-worth)[:MOST].tolist() if worth[j] > WORTH]
+    hints: list[Parents] = [(j,) for j in best]
+    if len(best) > 1:
+        hints.append(tuple(best[:2]))
+
+    rows = max(PAIR_WORK / len(waves) ** 2, LEAST_PAIR_ROWS)
+    step = max(int(waves.shape[2] / rows), 1)
+    first = waves[:, 0, ::step] * allowed[:, None]
+    weighted = first * signals[0, ::step]
+    joint = np.triu((weighted @ first.T) ** 2 / (weighted**2 @ first.T**2 + 1e-30), 1)
+    pair = np.unravel_index(joint.argmax(), joint.shape)
+    if joint[pair] > 2 * np.log(joint.size) + WORTH / 2:
+        hints.append(tuple(map(int, pair)))
+    return hints

@@ -1,42 +1,14 @@
-"""One Gaussian process in weight space, whose prior is fitted block by block."""
+"""The prior of a Gaussian process in weight space, fitted block by block of features."""
 
 import math
 
 import numpy as np
 
 from causalshift.arrays import Floats, Ints
-from causalshift.codes.fast.algebra import condition, factorise, posterior
+from causalshift.codes.fast.algebra import condition
 from causalshift.runtime.compiled import inner
 
 BLOCK_PRICE = 2.5  # nats to switch a block of features on and state its prior variance
-
-
-@inner
-def solve(scatter: Floats, prior: Floats) -> tuple[Floats, Floats, float]:
-    """The weights' mean and covariance, and the function's complexity in nats.
-
-    That is ½ wᵀV⁻¹w + ½ log det(I + VA), the norm and the regret of LINC's Eq. 6.
-    Features with no prior variance are left out.
-    """
-    size, kept = len(prior), 0
-    index, variances = np.zeros(size + 1, np.int64), np.zeros(size)
-    for j in range(size):
-        if prior[j] > 0:
-            index[kept], variances[kept], kept = j, prior[j], kept + 1
-    index[kept] = size
-    work = np.zeros((kept + 1, kept + 1))
-    for a in range(kept + 1):
-        for b in range(a + 1):
-            work[a, b] = scatter[index[a], index[b]]
-    cost, _ = factorise(work, variances, kept)
-    small_mean, small = posterior(work, kept)
-    mean, covariance = np.zeros(size), np.zeros((size, size))
-    for a in range(kept):
-        mean[index[a]] = small_mean[a]
-        cost += 0.5 * small_mean[a] ** 2 / variances[a]
-        for b in range(kept):
-            covariance[index[a], index[b]] = small[a, b]
-    return mean, covariance, cost
 
 
 @inner
@@ -53,14 +25,14 @@ def adapt(prior: Floats, mean: Floats, covariance: Floats, blocks: Ints) -> None
 
 
 @inner
-def prune(prior: Floats, mean: Floats, covariance: Floats, blocks: Ints) -> bool:
+def prune(prior: Floats, mean: Floats, covariance: Floats, blocks: Ints, price: float) -> bool:
     """Switch off the blocks that do not pay their price, weakest first. Overwrites its inputs.
 
     A block's worth is the Savage-Dickey ratio: prior over posterior density at zero.
     """
     work, along, pruned = np.zeros((len(prior), len(prior))), np.zeros(len(prior)), False
     while True:
-        weakest, least = -1, BLOCK_PRICE
+        weakest, least = -1, price
         for block in range(len(blocks) - 1):
             start, size, worth = blocks[block], blocks[block + 1] - blocks[block], 0.0
             if prior[start] == 0:

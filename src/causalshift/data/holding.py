@@ -1,0 +1,38 @@
+"""Telling values that were held over several rows from values that were rounded."""
+
+import numpy as np
+
+from causalshift.arrays import Floats, Ints
+
+_FEWEST_TO_JUDGE = 12  # distinct values; fewer may be levels that someone chose
+_JUDGED_ROWS = 20_000
+_IRREGULAR = 0.8  # median |log ratio| of neighbouring gaps: 0 on a grid, 1.1 for random numbers
+_LEAST_KEPT = 30
+
+
+def without_holding(columns: list[Floats], rows: list[Ints], notes: list[str]) -> list[Ints]:
+    """Of each context's shuffled rows, as many as most columns have readings.
+
+    A gauge that is logged more often than it is read repeats each reading. Such repeats would
+    make any two gauges look related, in whatever order the rows come.
+    """
+    judged = max(rows, key=len)[:_JUDGED_ROWS]
+    repeats = sorted(_repeats(column[judged]) for column in columns)[(len(columns) - 1) // 2]
+    kept = [each[: max(len(each) // repeats, _LEAST_KEPT)] for each in rows]
+    if sum(map(len, kept)) < sum(map(len, rows)):
+        notes.append(
+            f"Most columns hold each reading for about {repeats} rows, so one row in {repeats} was "
+            "used. If the rows are a time series, name its clock with `time`."
+        )
+    return kept
+
+
+def _repeats(values: Floats) -> int:
+    """How often a typical value occurs, where the values lie on no grid that would explain it."""
+    ascending = np.sort(values)
+    starts = np.flatnonzero(ascending[1:] != ascending[:-1]) + 1
+    if not _FEWEST_TO_JUDGE <= len(starts) <= len(values) / 2:
+        return 1
+    gaps = np.log(np.maximum(np.diff(ascending[starts] / 2), 1e-300))
+    irregular = np.median(np.abs(np.diff(gaps))) > _IRREGULAR
+    return int(np.median(np.diff(starts))) if irregular else 1
