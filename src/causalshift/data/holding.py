@@ -11,28 +11,32 @@ _LEAST_KEPT = 30
 
 
 def without_holding(columns: list[Floats], rows: list[Ints], notes: list[str]) -> list[Ints]:
-    """Of each context's shuffled rows, as many as most columns have readings.
+    """Of each context's shuffled rows, as many as the gauges have readings.
 
     A gauge that is logged more often than it is read repeats each reading. Such repeats would
     make any two gauges look related, in whatever order the rows come.
     """
     judged = max(rows, key=len)[:_JUDGED_ROWS]
-    repeats = sorted(_repeats(column[judged]) for column in columns)[(len(columns) - 1) // 2]
+    held = sorted(count for column in columns if (count := _repeats(column[judged])) > 1)
+    if len(held) < max(2, len(columns) / 3):
+        return rows
+    repeats = held[len(held) // 2]
     kept = [each[: max(len(each) // repeats, _LEAST_KEPT)] for each in rows]
     if sum(map(len, kept)) < sum(map(len, rows)):
         notes.append(
-            f"Most columns hold each reading for about {repeats} rows, so one row in {repeats} was "
+            f"Many columns hold each reading for about {repeats} rows, so one row in {repeats} was "
             "used. If the rows are a time series, name its clock with `time`."
         )
     return kept
 
 
 def _repeats(values: Floats) -> int:
-    """How often a typical value occurs, where the values lie on no grid that would explain it."""
+    """How often a typical row's value occurs, where the values lie on no grid to explain it."""
     ascending = np.sort(values)
     starts = np.flatnonzero(ascending[1:] != ascending[:-1]) + 1
     if not _FEWEST_TO_JUDGE <= len(starts) <= len(values) / 2:
         return 1
     gaps = np.log(np.maximum(np.diff(ascending[starts] / 2), 1e-300))
     irregular = np.median(np.abs(np.diff(gaps))) > _IRREGULAR
-    return int(np.median(np.diff(starts))) if irregular else 1
+    counts = np.sort(np.diff(starts))[:-1]  # the commonest value may be a floor, or zero
+    return int(np.median(np.repeat(counts, counts))) if irregular else 1

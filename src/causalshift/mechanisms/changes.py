@@ -10,6 +10,7 @@ from causalshift.arrays import Floats
 from causalshift.codes.fast.shifts import as_in
 from causalshift.mechanisms.groups import GroupedFit
 
+BEYOND_NOISE = 50.0  # standard deviations
 TAILS = 8  # degrees of freedom under which evidence is summed, so that no one row decides
 
 Comparison = tuple[str, float, float]  # kind, size in scales of the variable, and bits
@@ -23,6 +24,11 @@ class Change(NamedTuple):
     standardised: float  # in standard deviations of the reference's noise
     evidence: float  # bits
     overlap: float
+    relative: float  # the size as a share of the reference's level
+
+    def importance(self) -> tuple[float, float]:
+        """Far beyond the noise, a flat reference says no more: the relative size decides."""
+        return min(abs(self.standardised), BEYOND_NOISE), self.relative
 
 
 def changes(grouped: GroupedFit, reference: int, overlaps: Floats) -> Iterator[Change]:
@@ -37,7 +43,8 @@ def changes(grouped: GroupedFit, reference: int, overlaps: Floats) -> Iterator[C
             held = max(group, reference) >= grouped.varying
             kind, size, bits = (against.held if held else against.fitted)(span, group)
             sizes = size * against.basis.scale, size / against.noise
-            yield Change(grouped.child, context, kind, *sizes, bits, float(overlaps[context]))
+            relative = abs(size) / (against.level + against.noise)
+            yield Change(grouped.child, context, kind, *sizes, bits, overlaps[context], relative)
 
 
 class _Reference:
@@ -47,7 +54,9 @@ class _Reference:
         self.grouped, self.group, self.span = grouped, group, grouped.span(group)
         self.basis, fit = grouped.columns.bases[grouped.child], grouped.fit
         self.values = self.basis.standardised(grouped.columns.values[grouped.child, grouped.rows])
-        self.noise = float(self.values.std())
+        self.noise, gaps = float(self.values.std()), np.diff(np.sort(self.values))
+        self.level = abs(self.values[self.span].mean() + self.basis.centre / self.basis.scale)
+        resolution = float(np.median(gaps[gaps > 0])) / 12**0.5 if gaps.any() else 1.0
         if group < grouped.varying:
             self.mean = as_in(fit.mean, group, fit.bounds)
             self.sd = np.exp(
@@ -55,7 +64,8 @@ class _Reference:
             )
             self.own = self._expected(fit.mean.regression.fitted, fit.sd)
             self.usual = self._expected(self.mean, self.sd)
-            self.noise = float((self.values[self.span] - self.own[self.span]).std()) or self.noise
+            errors = self.values[self.span] - self.own[self.span]
+            self.noise = max(float(errors.std()), resolution)
 
     def _expected(self, mean: Floats, sd: Floats) -> Floats:
         """Kept within the values seen: a function's extrapolation can be arbitrarily wild."""
@@ -94,7 +104,8 @@ class _Reference:
         if far or _length(coded, mean, usual_sd) - best < gain / 2:
             return "offset", float(gap.mean()), bits
         noise = (self.values[span] - self.own[span]).std()
-        return "noise", float(noise * (1 - np.median(usual_sd / sd))), bits
+        usual = min(noise * np.median(usual_sd / sd), max(self.values.std(), self.noise))
+        return "noise", float(noise - usual), bits
 
 
 def _length(values: Floats, mean: Floats, sd: Floats) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from causalshift.arrays import Bools, Floats, Ints, Parents
 from causalshift.codes.fast.columns import Columns
@@ -45,7 +46,7 @@ def overlaps(columns: Columns, ends: Floats, parents: Parents, reference: list[i
 
 
 def notes(
-    table: Table, dag: Bools, groups: Ints, residuals: Floats, overlap: Floats
+    table: Table, dag: Bools, groups: Ints, residuals: NDArray[np.float32], overlap: Floats
 ) -> Iterator[str]:
     names = table.variables
     if weak := [
@@ -74,7 +75,7 @@ def _some(items: list[str]) -> str:
     return "; ".join(items[:SHOWN]) + rest
 
 
-def _dependent(residuals: Floats, dag: Bools) -> list[tuple[int, int]]:
+def _dependent(residuals: NDArray[np.float32], dag: Bools) -> list[tuple[int, int]]:
     """Pairs whose residuals, or their sizes, are correlated; the strongest first."""
     strength = np.zeros(dag.shape)
     active = residuals != 0

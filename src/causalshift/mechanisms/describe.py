@@ -23,7 +23,7 @@ class Description:
     mechanisms: tuple[Mechanism, ...]
     signs: dict[tuple[int, int], str]
     strengths: dict[tuple[int, int], float]
-    changes: list[Change]  # the largest, standardised, first
+    changes: list[Change]  # the most important first
     notes: tuple[str, ...]
 
 
@@ -66,7 +66,8 @@ def describe(
         strengths={edge: strength for edge, (_, strength) in effects.items()},
         changes=sorted(
             (change for variable in found for change in variable.changes),
-            key=lambda change: -abs(change.standardised),
+            key=Change.importance,
+            reverse=True,
         ),
         notes=tuple(notes),
     )

@@ -75,7 +75,9 @@ class GroupedFit:
 
     def _branch(self, group: int, of_mean: Bools, of_spread: Bools) -> Branch:
         fit, span = self.fit, self.span(group)
-        values = np.sort(self.columns.values[np.ix_(self.parents, self.rows[span])])
+        values = np.sort(
+            self.columns.values[np.ix_(np.array(self.parents, np.int64), self.rows[span])]
+        )
         trim = values.shape[1] // 200
         inputs = values[:, [trim, values.shape[1] // 2, -1 - trim]].T
         if group >= self.varying:

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from causalshift.errors import InputError
+from causalshift.partitions.subsets import cheapest_partition
 
 Group = tuple[int, ...]  # contexts, ascending
 Cost = Callable[[Group], float]
@@ -21,19 +24,6 @@ def exhaustive(cost: Cost, contexts: Sequence[int]) -> list[Group]:
     groups: list[Group] = [()]  # indexed by bit mask
     for context in sorted(contexts):
         groups += [(*group, context) for group in groups]
-    costs = [0.0, *map(cost, groups[1:])]
-
-    best, first = costs.copy(), list(range(len(groups)))
-    for whole in range(1, len(groups)):
-        # Only the group of the lowest context is chosen here, so no partition is met twice.
-        others = rest = whole & (whole - 1)
-        while rest:
-            if (split := costs[whole ^ rest] + best[rest]) < best[whole]:
-                best[whole], first[whole] = split, whole ^ rest
-            rest = (rest - 1) & others
-
-    partition, left = [], len(groups) - 1
-    while left:
-        partition.append(groups[first[left]])
-        left ^= first[left]
-    return partition
+    labels = cheapest_partition(np.array([0.0, *map(cost, groups[1:])]), len(contexts))
+    members = np.array(sorted(contexts))
+    return [tuple(members[labels == label].tolist()) for label in np.unique(labels)]

@@ -17,9 +17,13 @@ _OPTIONS: dict[str, Any] = {
 
 def compiled(function: Function) -> Function:
     """For a loop called from Python: cached on disk, and free of the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return _njit(function, cache=True, nogil=True)
 
 
 def inner(function: Function) -> Function:
     """For a loop that only compiled code calls, which compiles sooner."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _njit(function, no_cpython_wrapper=True)
+
+
+def _njit(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))

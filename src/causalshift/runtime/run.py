@@ -75,13 +75,17 @@ class Run:
             return self.map(stage, task, shared, items)
         answers: list[Answer] = []
         size = 2
+
+        def report(done: int) -> None:
+            self.progress(stage, len(answers) + done, len(items))
+
         while len(answers) < len(items) and not self.out_of_time():
-            start, before = time.monotonic(), len(answers)
+            start = time.monotonic()
             answers += self.workers.map(
                 task,
                 shared,
-                items[before : before + size],
-                lambda done: self.progress(stage, len(answers) + done, len(items)),
+                items[len(answers) : len(answers) + size],
+                report,
             )
             size *= 2 if time.monotonic() - start < BATCH_SECONDS else 1
         return answers

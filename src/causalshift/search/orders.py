@@ -19,6 +19,7 @@ from causalshift.search.within import orient
 # For each family, sets of further parents that are worth scoring.
 Suggest = Callable[[Sequence[Family]], list[list[Parents]]]
 
+CLOSE = 200.0  # bits within which a rival is worth improving
 GAIN = 1e-7  # below this, a difference of scores is rounding
 
 
@@ -44,18 +45,21 @@ class _Search:
         self.round = 0
         scores.prepare(enumerate(self.required))
         scores.total(constraints.required)  # needed even when time is up
+        self._improve({child for child in variables if len(scores.known[child]) > 1})
 
     def settle(self) -> None:
-        touched = self._score(self._neighbours()) or set(range(len(self.required)))
-        while self._improve(touched):
-            touched = self._score(self._neighbours())
+        """Cheap moves first, since most rivals of an unfinished graph would be scored in vain."""
+        moves = self._additions, self._replacements
+        while any(self._improve(self._score(move())) for move in moves):
+            pass
 
     def weigh(self) -> Weighed | None:
         """Find each edge's best rivals. None if that turns up a better graph."""
         graph = self.graph
         edges = [(cause, effect) for effect, causes in enumerate(graph.parents) for cause in causes]
         rivals = {edge: self._rivals(*edge) for edge in edges if not self.scores.run.out_of_time()}
-        nearby = (f for pair in rivals.values() for r in pair if r for f in self._adapted(r))
+        close = [r for pair in rivals.values() for r in pair if r and graph.cost(r) < CLOSE]
+        nearby = (family for rival in close for family in self._adapted(rival))
         if touched := self._score(nearby):
             if self._improve(touched):
                 return None
@@ -127,24 +131,29 @@ class _Search:
             solved.add(tuple(window))
         return improved
 
-    def _neighbours(self) -> Iterator[Family]:
-        """The parent sets that adding, dropping, replacing or reversing an edge would need."""
+    def _additions(self) -> Iterator[Family]:
+        """The parent sets that adding, dropping or simply reversing an edge would need."""
         current = self.graph.parents
         fresh = [family for family in enumerate(current) if family not in self.suggested]
         self.suggested.update(zip(fresh, self.suggest(fresh), strict=False))
         for child, parents in enumerate(current):
-            hints = self.suggested.get((child, parents), [])
-            for more in hints:
+            for more in self.suggested.get((child, parents), []):
                 yield child, joined(parents, *more)
             for parent in parents:
+                yield child, without(parents, parent)
+                yield parent, joined(current[parent], child)
+
+    def _replacements(self) -> Iterator[Family]:
+        """Those for replacing a parent, and for a reversal after which both ends adapt."""
+        current = self.graph.parents
+        for child, parents in enumerate(current):
+            for parent in parents:
                 rest, theirs = without(parents, parent), current[parent]
-                yield child, rest
                 yield child, joined(rest, *theirs)
-                yield parent, joined(theirs, child)
                 yield parent, joined(theirs, child, *rest)
                 for gone in theirs:
                     yield parent, joined(without(theirs, gone), child)
-                for more in hints[:1]:
+                for more in self.suggested.get((child, parents), [])[:2]:
                     yield child, joined(rest, *more)
 
     def _adapted(self, rival: Change) -> Iterator[Family]:

@@ -1,7 +1,6 @@
 """The default code for a table: the length of any child given any parents."""
 
 import math
-import os
 
 import numpy as np
 
@@ -14,9 +13,8 @@ from causalshift.codes.fast.functions import NEW_FUNCTION
 from causalshift.codes.fast.shifts import shift_price
 from causalshift.graphs.constraints import Constraints
 
-EDGE_TOLERANCE = float(os.environ.get("ETOL", 0.003))
-EDGE_PRICE = float(os.environ.get("EP", 3))
-KAPPA = float(os.environ.get("KAPPA", 0))
+EDGE_PRICE = 3.0  # nats, beside those that name the parent
+EDGE_TOLERANCE = 0.003  # nats a row that a parent must also gain: misfit alone yields that much
 BIT = math.log(2)
 
 
@@ -29,10 +27,8 @@ class FastCode:
     def __call__(self, child: int, parents: Parents) -> Length:
         """Bits for the child in all contexts, under its best partition."""
         fitted = self.fit(child, parents)
-        explained = max(self.columns.entropy[child] - fitted.length, 0.0)
-        nats = fitted.length + (self.edge + KAPPA * explained) * len(parents)
-        extra = shift_price(fitted)
-        return Length.of(nats / BIT, self._labels(child, fitted.groups), extra / BIT)
+        nats = fitted.length + self.edge * len(parents)
+        return Length.of(nats / BIT, self._labels(child, fitted.groups), shift_price(fitted) / BIT)
 
     def groups(self, child: int, parents: Parents) -> GroupCost:
         """The cost of one whole mechanism for some contexts, for the other partition searches."""
@@ -68,11 +64,7 @@ class FastCode:
             )
             options = [each._replace(cells=each.cells.take(kept, axis=1)) for each in options]
         always = main_effects(len(parents) + columns.smooth, columns.flags)
-        best = fit(options[0], rows, always, interactions(len(parents)))
-        for target in options[1:]:
-            other = fit(target, rows, always, interactions(len(parents)), best.length)
-            best = other if other.length < best.length else best
-        return best
+        return fit(options, rows, always, interactions(len(parents)))
 
     def _labels(self, child: int, free: Ints) -> Ints:
         """Labels for all contexts: those that hold the child at one value form a group."""

@@ -30,10 +30,6 @@ class Columns:
         self.trust = 1 / np.maximum(np.abs(self.inputs[:, 0]) / 6, 1) ** 4
         self.targets = [targets(values[j], self.bases[j]) for j in range(variables)]
         self.held = [_held(column, bounds) for column in values[:variables]]
-        self.entropy = [
-            -np.log(each[0].cells[3, np.repeat(~held, self.sizes)]).sum()
-            for each, held in zip(self.targets, self.held, strict=True)
-        ]
         self.jitter = np.random.default_rng(0).normal(size=bounds[-1])  # rows come shuffled
 
     def __reduce__(self) -> tuple[Callable[..., "Columns"], tuple[object, ...]]:
@@ -50,6 +46,12 @@ class Columns:
             own -= own.mean(axis=1, keepdims=True)
             own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-6
         return waves
+
+    @cached_property
+    def likeness(self) -> NDArray[np.float32]:
+        """The correlations of all those waves."""
+        flat = self.waves.reshape(-1, self.bounds[-1])
+        return flat @ flat.T
 
     def rows(self, contexts: list[int]) -> Ints:
         return np.concatenate([np.arange(self.bounds[c], self.bounds[c + 1]) for c in contexts])

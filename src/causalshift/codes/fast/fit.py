@@ -1,7 +1,6 @@
 """One mechanism on one scale: fit the mean, then the spread, reweigh the rows, and repeat."""
 
 import math
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from causalshift.codes.fast.regression import Regression, regress
 from causalshift.codes.fast.rows import (
     associations,
     errors_of,
+    kinds_of_row,
     log_size,
     log_spread,
     reweigh,
@@ -20,12 +20,15 @@ from causalshift.codes.fast.rows import (
 )
 from causalshift.codes.fast.target import Target
 
-MOST_TERMS = int(os.environ.get("MT", 50))  # beside the main effects
-HINT = float(os.environ.get("HINT", 1.0))
-PASSES = int(os.environ.get("PASSES", 6))
+PASSES = 5  # after the first
+MOST_TERMS = 70  # beside the main effects
+SLICES = 6  # of the fitted function, that may each have a shape of noise
+HINT = 0.5  # standard deviations above chance at which residuals call for a finer block
 SETTLED = 0.1  # the share of precision that new weights must promise, to be worth a pass
 GAIN = 0.02  # nats a row that the last pass must have gained, likewise
-HOPE = 0.15  # nats a row by which a scale may trail its rival after one pass, and go on
+FINER = 10.0  # nats that it must have gained, to try finer blocks again
+HOPE = 0.02  # nats a row by which a scale may trail another, and still be refined...
+UNSETTLED = 0.5  # ...unless new weights promise this much
 
 
 class Rows(NamedTuple):
@@ -58,42 +61,55 @@ class Fit(NamedTuple):
 
 
 def fit(
-    target: Target,
-    rows: Rows,
-    always: tuple[Block, ...],
-    trying: tuple[Block, ...],
-    rival: float = math.inf,
+    targets: list[Target], rows: Rows, always: tuple[Block, ...], trying: tuple[Block, ...]
 ) -> Fit:
-    """The shortest of the passes. Blocks in `trying` stay while they pay, and bring finer ones."""
-    count = len(rows.trust)
-    response, weights, sd = target.cells[0], rows.trust, np.zeros(count)
-    best, tried = None, {*always, *trying}
+    """The shortest fit on any of the scales. Only those that start well are refined."""
+    layout, count = layout_of(always + trying), len(rows.trust)
+    starts = [
+        _pass(target, rows, layout, target.cells[0], rows.trust, np.zeros(count))
+        for target in targets
+    ]
+    bar = min(start.length for start in starts) + HOPE * count
+    return min((_refined(start, rows, always, bar) for start in starts), key=lambda f: f.length)
+
+
+def _refined(best: Fit, rows: Rows, always: tuple[Block, ...], bar: float) -> Fit:
+    """Blocks beside `always` stay while they pay, and bring finer ones."""
+    target, weights, gain = best.target, rows.trust, math.inf
+    tried = set(best.mean.layout.blocks)
     for _ in range(PASSES):
-        latest = _pass(target, rows, layout_of(always + trying), response, weights, sd)
-        gain = math.inf if best is None else best.length - latest.length
-        best = latest if best is None or gain > 0 else best
-        if gain <= 0 or latest.length - min(2 * gain, HOPE * count) > rival:
-            break
-        mean, sd = latest.mean.regression, latest.sd
+        mean = best.mean.regression
         response, weights, promise = reweigh(
-            target.cells, mean.fitted, sd, latest.residuals, weights, rows.bounds, target.coarse
+            target.cells, mean.fitted, best.sd, best.residuals, weights, rows.bounds, target.coarse
         )
-        useful = useful_blocks(latest.mean)
+        if best.length > bar and promise < UNSETTLED:
+            break
+        useful = _useful(best.mean)
         trying = tuple(block for block in useful if block not in always)
         finer = tuple(dict.fromkeys(b for block in useful for b in block.finer() if b not in tried))
         room = MOST_TERMS - len(layout_of(trying).spectrum)
-        finer = _promising(finer, rows.inputs, latest.residuals, weights, room)
-        unsettled = (promise > SETTLED or target.coarse) and gain > GAIN * count
-        if not finer and not unsettled:
+        # A function that is too coarse gets split, which hides the need from the residuals.
+        hint = HINT if len(mean.weights) == 1 else -math.inf
+        finer = _promising(finer, rows.inputs, best.residuals, weights, room, hint)
+        unsettled = (promise > SETTLED or target.coarse) and gain > GAIN * len(weights)
+        if not (unsettled or (finer and gain > FINER)):
             break
-        trying += finer
         tried.update(finer)
-    assert best is not None
+        latest = _pass(target, rows, layout_of(always + trying + finer), response, weights, best.sd)
+        gain = best.length - latest.length
+        if not gain > 0:
+            break
+        best = latest
     return best
 
 
 def _promising(
-    blocks: tuple[Block, ...], inputs: Floats, residuals: Floats, weights: Floats, room: int
+    blocks: tuple[Block, ...],
+    inputs: Floats,
+    residuals: Floats,
+    weights: Floats,
+    room: int,
+    hint: float,
 ) -> tuple[Block, ...]:
     """The blocks on which the residuals depend most, as far as there is room for their terms."""
     if not blocks or room <= 0:
@@ -103,14 +119,14 @@ def _promising(
     squares = associations(features_of(inputs, layout.terms), residuals, weights)
     excess = (np.add.reduceat(squares, layout.starts[:-1]) - sizes) / np.sqrt(2 * sizes)
     for b in np.argsort(-excess).tolist():
-        if excess[b] > HINT and room > 0:
+        if excess[b] > hint and room > 0:
             chosen.append(blocks[b])
             room -= sizes[b]
     return tuple(chosen)
 
 
-def useful_blocks(part: Part) -> list[Block]:
-    used = part.regression.weights[:, part.layout.starts[:-1]].any(axis=0).tolist()
+def _useful(part: Part) -> list[Block]:
+    used = np.count_nonzero(part.regression.weights[:, part.layout.starts[:-1]], axis=0).tolist()
     return [block for block, on in zip(part.layout.blocks, used, strict=True) if on]
 
 
@@ -145,6 +161,7 @@ def _pass(
         skew *= skew * skew
         if abs(skew @ side) > abs(skew.sum()):
             signed, turned = sd * side, residuals * side
-    length = residual_length(target.cells, fitted, signed, turned, rows.bounds, groups)
+    kinds = kinds_of_row(fitted, mean.regression.intercepts, groups, rows.bounds, SLICES)
+    length = residual_length(target.cells, fitted, signed, turned, kinds)
     length += mean.regression.cost + logs.cost + target.price
     return Fit(length, groups, target, rows.bounds, mean, spread, sd, residuals, floor)

@@ -18,32 +18,38 @@ KERNELS = np.exp(-0.5 * (np.arange(-96, 97) / np.array(WIDTHS)[:, None]) ** 2)
 
 @compiled
 def residual_length(
-    cells: Floats, mean: Floats, sd: Floats, residuals: Floats, bounds: Ints, groups: Ints
+    cells: Floats, mean: Floats, sd: Floats, residuals: Floats, kinds: Ints
 ) -> float:
-    """Each group of contexts takes the shape of all together, its own, or the Gaussian."""
-    count, places = 0, np.zeros(len(sd))
-    for group in groups:
-        count = max(count, group + 1)
+    """The shortest under several ways to sort the rows into kinds, a row of `kinds` each.
+
+    Each kind takes the Gaussian or a shape of its own. A negative `sd` mirrors the shape.
+    The ways after the second are tried only if the Gaussian has been beaten.
+    """
+    plain, places, shape = np.zeros(len(sd)), np.zeros(len(sd)), np.zeros(BINS + 3)
+    gaussian, best, members = 0.0, np.inf, np.zeros(len(sd), np.int64)
     for i in range(len(sd)):
-        places[i] = _squashed(residuals[i])
-    members, shape = np.ones(len(groups)), np.zeros(BINS + 3)
-    apart, together = 0.0, np.inf
-    plain = np.zeros(count)
-    for c in range(len(groups)):
-        for i in range(bounds[c], bounds[c + 1]):
-            plain[groups[c]] += _gaussian(cells, i, mean[i], sd[i])
-    for group in range(count + (count > 1)):  # the last stands for all together
-        for c in range(len(groups)):
-            members[c] = group == count or groups[c] == group
-        length = _learn_shape(places, residuals, bounds, members, shape)
-        for c in range(len(groups) if length < np.inf else 0):
-            for i in range(bounds[c], bounds[c + 1] if members[c] else 0):
-                length += _shaped(cells, i, mean[i], sd[i], shape)
-        if group < count:
-            apart += min(length, plain[group])
-        else:
-            together = length
-    return min(apart, together)
+        plain[i], places[i] = _gaussian(cells, i, mean[i], sd[i]), _squashed(residuals[i])
+        gaussian += plain[i]
+    for way in range(len(kinds)):
+        total, kind, left = 0.0, 0, len(sd)
+        while left:
+            count, normal = 0, 0.0
+            for i in range(len(sd)):
+                members[count] = i
+                count += kinds[way, i] == kind
+            kind, left = kind + 1, left - count
+            if way and count == len(sd):
+                total = np.inf  # the first way has covered this
+                break
+            length = _learn_shape(places, residuals, members[:count], shape)
+            for i in members[:count]:
+                normal += plain[i]
+                length += _shaped(cells, i, mean[i], sd[i], shape) if length < np.inf else 0.0
+            total += min(length, normal)
+        best = min(best, total)
+        if way and best > gaussian - 1:
+            break
+    return best
 
 
 @inner
@@ -83,28 +89,24 @@ def _below(shape: Floats, residual: float) -> float:
 
 
 @inner
-def _learn_shape(
-    places: Floats, residuals: Floats, bounds: Ints, members: Floats, shape: Floats
-) -> float:
+def _learn_shape(places: Floats, residuals: Floats, members: Ints, shape: Floats) -> float:
     """Smooth a histogram of the members' residuals as much as leave-one-out likes.
 
     It spans only their range, and is mirrored at the ends, so that a sharp edge stays sharp.
     Returns the shape's price: infinite where it has no chance against the Gaussian.
     """
-    low, high, rows, gaussian = 1.0, -1.0, 0, 0.0
-    for c in range(len(members)):
-        for i in range(bounds[c], bounds[c + 1] if members[c] else 0):
-            low, high, rows = min(low, places[i]), max(high, places[i]), rows + 1
-            gaussian += min(0.5 * residuals[i] ** 2, 12.0)
+    low, high, rows, gaussian = 1.0, -1.0, len(members), 0.0
+    for i in members:
+        low, high = min(low, places[i]), max(high, places[i])
+        gaussian += min(0.5 * residuals[i] ** 2, 12.0)
     if rows < 30 or high - low < 1e-6:
         return np.inf
     low, high = max(low - (high - low) / rows, -1.0), min(high + (high - low) / rows, 1.0)
     shape[BINS + 1], shape[BINS + 2] = low, BINS / (high - low)
     reach, padded = KERNELS.shape[1] // 2, np.zeros(BINS + KERNELS.shape[1])
     counts, smooth = padded[reach:], np.zeros(BINS)
-    for c in range(len(members)):
-        for i in range(bounds[c], bounds[c + 1] if members[c] else 0):
-            counts[min(int((places[i] - low) * shape[BINS + 2]), BINS - 1)] += 1
+    for i in members:
+        counts[min(int((places[i] - low) * shape[BINS + 2]), BINS - 1)] += 1
     for k in range(reach):
         padded[reach - 1 - k], counts[BINS + k] = counts[k], counts[BINS - 1 - k]
     for k in range(BINS):

@@ -112,7 +112,7 @@ def _functions(
     Starts from one function for all, and alternates between the priors and the partition.
     """
     contexts, size = len(data.sizes), len(broad)
-    noise, functions = np.zeros(contexts), np.zeros(contexts, np.int64)
+    noise, functions, groups = np.zeros(contexts), np.zeros(contexts, np.int64), 1
     per_row, rows = np.zeros(contexts), 0.0
     for c in range(contexts):
         rows += data.sizes[c]
@@ -120,7 +120,6 @@ def _functions(
         per_row[c] = (1 + CAUTION / rows) / max(data.sizes[c] - 1, 1.0)
         noise[c] = data.scatter[c, size, size] * per_row[c]
     _steady(noise, data)
-    groups = 1
     for regrouped in range(3):
         priors, widest = np.zeros((groups, size)), np.zeros(size)
         for group in range(groups):

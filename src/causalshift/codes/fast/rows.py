@@ -86,7 +86,7 @@ def log_spread(errors: Floats, sd: Floats) -> Floats:
 
 @compiled
 def standardise(errors: Floats, logs: Floats, levels: Ints, bounds: Ints) -> tuple[Floats, Floats]:
-    """The spread from its fitted log, and the residuals, so that each level's residuals have unit variance."""
+    """The spread from its fitted log, and the residuals, which have unit variance in each level."""
     sd, residuals, variance = np.zeros(len(logs)), np.zeros(len(logs)), np.ones(len(levels))
     for i in range(len(sd)):
         sd[i] = max(math.exp(min(logs[i], 200.0)), TINY)
@@ -151,3 +151,25 @@ def associations(features: Floats, residuals: Floats, weights: Floats) -> Floats
             cross += pull[i] * (feature[i] - first / mass)
         squares[j] = cross**2 / second
     return squares
+
+
+@compiled
+def kinds_of_row(
+    fitted: Floats, intercepts: Floats, groups: Ints, bounds: Ints, slices: int
+) -> Ints:
+    """Three ways for rows to share a shape of noise: all, by group, by slice of the function.
+
+    The last lets the shape bend with the parents, as that of a mixture or a maximum does.
+    """
+    kinds, values = np.zeros((3, len(fitted)), np.int64), np.zeros(len(fitted))
+    centre = spread = 0.0
+    for c in range(len(groups)):
+        for i in range(bounds[c], bounds[c + 1]):
+            kinds[1, i], values[i] = groups[c], fitted[i] - intercepts[c]
+            centre += values[i] / len(values)
+    for i in range(len(values)):
+        spread += abs(values[i] - centre) / len(values)
+    for i in range(len(values) if spread else 0):
+        z = (values[i] - centre) / spread
+        kinds[2, i] = min(max(int((z / math.sqrt(3 + z * z) + 1) / 2 * slices), 0), slices - 1)
+    return kinds

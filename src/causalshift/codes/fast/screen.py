@@ -4,9 +4,10 @@ import numpy as np
 
 from causalshift.arrays import Family, Parents
 from causalshift.codes.fast.code import FastCode
+from causalshift.codes.fast.columns import SCREENED
 
 MOST = 3
-WORTH = 24.0  # of a statistic that is about χ² with 12 degrees of freedom by chance
+SHARE = 0.2  # of the best variable's worth; a lesser one waits for a later round
 PAIR_WORK = 4e7  # multiplications for pairs; with many variables they are tried on fewer rows
 LEAST_PAIR_ROWS = 150
 
@@ -22,10 +23,17 @@ def further_parents(code: FastCode, family: Family) -> list[Parents]:
         signal[varying] = (values - values.mean()) / (values.std() + 1e-9)
     allowed = code.constraints.allowed[:, child]
 
-    squares = (waves.reshape(-1, waves.shape[2]) @ signals.T) ** 2
+    # A variable that resembles a parent is judged by what is left of it beside the parents.
+    along = waves.reshape(-1, waves.shape[2]) @ signals.T
+    own = [parent * SCREENED + k for parent in parents for k in range(SCREENED)]
+    shared = columns.likeness[own]
+    slopes = np.linalg.solve(shared[:, own] + 1e-3 * np.eye(len(own)), shared)
+    left = np.maximum(1 - (slopes * shared).sum(axis=0), 0.01)
+    squares = (along - slopes.T @ along[own]) ** 2 / left[:, None]
     worth = squares.reshape(len(waves), -1).sum(axis=1) * allowed
     worth[list(parents)] = 0
-    best = [j for j in np.argsort(-worth)[:MOST].tolist() if worth[j] > WORTH]
+    least = max(2 * SCREENED + code.edge, SHARE * worth.max())  # by chance, it is 2 * SCREENED
+    best = [j for j in np.argsort(-worth)[:MOST].tolist() if worth[j] >= least]
     hints: list[Parents] = [(j,) for j in best]
     if len(best) > 1:
         hints.append(tuple(best[:2]))
@@ -36,6 +44,6 @@ def further_parents(code: FastCode, family: Family) -> list[Parents]:
     weighted = first * signals[0, ::step]
     joint = np.triu((weighted @ first.T) ** 2 / (weighted**2 @ first.T**2 + 1e-30), 1)
     pair = np.unravel_index(joint.argmax(), joint.shape)
-    if joint[pair] > 2 * np.log(joint.size) + WORTH / 2:
+    if joint[pair] > 2 * np.log(joint.size) + code.edge:
         hints.append(tuple(map(int, pair)))
     return hints

@@ -1,12 +1,11 @@
 """The price that keeps the evidence from changes alive beside the evidence from fit.
 
 A wrong direction needs more mechanisms, but each costs only O(log n), while a slightly wrong model
-errs by O(n) either way. So each further mechanism is charged again what it gained, up to the
-misfit that may be expected of a whole variable.
+errs by O(n) either way. So each further mechanism is also charged the misfit that may be expected
+of a whole variable, or less if it is faint.
 """
 
 import math
-import os
 
 import numpy as np
 
@@ -15,7 +14,8 @@ from causalshift.codes.fast.fit import Fit, Part
 from causalshift.codes.fast.regression import evaluate
 from causalshift.runtime.compiled import compiled
 
-MISFIT = float(os.environ.get("CHANGE", 0.04))  # nats a row
+MISFIT = 0.04  # nats a row
+HASTE = 4.0  # times its gain, so that all clear changes cost the same and count as one each
 
 
 def shift_price(fit: Fit) -> float:
@@ -27,7 +27,7 @@ def shift_price(fit: Fit) -> float:
         part.regression.fitted - as_in(part, usual, fit.bounds) for part in (fit.mean, fit.spread)
     )
     gains = np.bincount(fit.groups, _divergences(mean, logs, fit.sd, fit.bounds))
-    return float(np.minimum(gains, MISFIT * len(fit.sd)).sum())
+    return float(np.minimum(HASTE * gains, MISFIT * len(fit.sd)).sum())
 
 
 def as_in(part: Part, context: int, bounds: Ints) -> Floats:

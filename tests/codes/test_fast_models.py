@@ -1,0 +1,100 @@
+"""Small systems, each of which defeats a code that lacks one ingredient."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import causalshift as cs
+
+ROWS = 1500
+
+
+def found(**columns):
+    table = pd.DataFrame(columns)
+    result = cs.discover(table, context="context" if "context" in table else None)
+    return set(result.graph.edges), result
+
+
+@pytest.fixture(params=range(2))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+def test_noise_that_multiplies_a_mean_of_either_sign(rng):
+    x = rng.normal(size=ROWS)
+    y = x**3 / rng.uniform(1, 3, ROWS)
+    assert found(x=x, y=y, z=np.tanh(x) * rng.uniform(1, 3, ROWS))[0] == {("x", "y"), ("x", "z")}
+
+
+def test_a_cause_that_acts_only_half_of_the_time(rng):
+    x = rng.exponential(size=4 * ROWS)
+    y = x * (rng.random(len(x)) < 0.5) + np.abs(rng.normal(0, 0.3, len(x)))
+    assert found(x=x, y=y)[0] == {("x", "y")}
+
+
+def test_parents_that_act_only_jointly(rng):
+    a, b, other = rng.normal(size=(3, ROWS))
+    y = np.sign(a) * np.sign(b) + rng.normal(0, 0.7, ROWS)
+    edges, _ = found(a=a, b=b, other=other, y=y)
+    assert edges == {("a", "y"), ("b", "y")}
+
+
+def test_raw_and_logged_data_agree(rng):
+    x = rng.normal(size=ROWS)
+    y = 1.5 * np.tanh(2 * x) + rng.normal(0, 0.5, ROWS)
+    z = 0.4 * y**2 + rng.normal(0, 0.5, ROWS)
+    logged = {"x": x, "y": y, "z": z}
+    raw = {name: np.exp(1.5 * values) for name, values in logged.items()}
+    assert found(**raw)[0] == found(**logged)[0] == {("x", "y"), ("y", "z")}
+
+
+def test_a_fast_wave_is_not_taken_for_a_change(rng):
+    context = np.repeat([0, 1, 2], 500)
+    x = rng.normal(size=ROWS) + context
+    edges, result = found(
+        x=x, y=np.sin(5 * x) + 0.5 * x + rng.normal(0, 0.3, ROWS), context=context
+    )
+    assert edges == {("x", "y")}
+    assert len(result.partitions["y"]) == 1
+
+
+def test_changes_outweigh_a_slight_misfit(rng):
+    context = np.repeat([0, 1, 2], 500)
+    x = np.where(context == 1, rng.normal(2, 1, ROWS), rng.uniform(-1, 1, ROWS))
+    noise = rng.normal(0, 0.4, ROWS)
+    y = np.where(
+        context == 2, rng.normal(2, 1, ROWS), np.tanh(x + noise) + np.tanh(2 * noise - x) / 3
+    )
+    assert found(x=x, y=y, context=context)[0] == {("x", "y")}
+
+
+def test_one_variables_shift_does_not_explain_anothers(rng):
+    context = np.repeat([0, 1, 2], 500)
+    x, y = rng.normal(size=(2, ROWS)) + 12 * (context == 1)
+    edges, result = found(x=x, y=y, context=context)
+    assert edges == set()
+    assert set(result.changes["variable"]) == {"x", "y"}
+
+
+def test_held_readings_in_any_order_buy_no_decided_edge(rng):
+    gauges = {f"g{k}": np.repeat(rng.normal(size=101), 15)[k : k + ROWS] for k in range(0, 12, 2)}
+    order = rng.permutation(ROWS)
+    _, result = found(fast=rng.normal(size=ROWS), **{k: v[order] for k, v in gauges.items()})
+    assert not result.edges["decided"].any()
+    assert any("hold each reading" in note for note in result.notes)
+
+
+def test_a_long_table_says_how_many_rows_were_fitted(rng):
+    x = rng.normal(size=30_000)
+    edges, result = found(x=x, y=x**2 + rng.normal(size=len(x)))
+    assert edges == {("x", "y")}
+    assert any("12,000 rows" in note for note in result.notes)
+
+
+def test_far_beyond_the_noise_the_relative_size_ranks_a_change(rng):
+    after = np.repeat([0, 1], 100)
+    memory = 1e9 + 1e6 * after + rng.normal(0, 100, 200)
+    load = 1 + 50 * after + rng.normal(0, 0.1, 200)
+    table = pd.DataFrame({"memory": memory, "load": load, "context": after})
+    changes = cs.explain(table, [], context="context", reference=0).changes
+    assert changes["variable"].tolist() == ["load", "memory"]
