@@ -15,7 +15,28 @@ HALVED = {
     "Sock Shop, with `time`": ("sockshop_run1", "second"),
 }
 TUNNELS = {"10 variables": "chamber_lt_small", "20 variables": "chamber_lt"}
+KNOWN = {
+    "DCDI's generator": "dcdi_*",
+    "SERGIO knockouts": "sergio_*",
+    "light tunnel, 10 variables": "chamber_lt_small",
+    "light tunnel, 20 variables": "chamber_lt",
+    "Sachs": "sachs",
+}
 ROWS, DRAWS = [30, 100, 300, 1000], 2
+
+
+def decided(data: Path, page: Page, quick: bool) -> None:
+    lines = []
+    for name, pattern in KNOWN.items():
+        right = claimed = true = 0
+        for folder in sorted(data.glob(pattern)):
+            rows, truth = rows_of(folder), set(edges_of(folder))
+            edges = cs.discover(_few_columns(rows) if quick else rows, context="context").edges
+            sure = {(edge.cause, edge.effect) for edge in edges.itertuples() if edge.decided}
+            right, claimed, true = right + len(sure & truth), claimed + len(sure), true + len(truth)
+        lines.append([name, claimed, f"{right / max(claimed, 1):.2f}", f"{right / true:.2f}"])
+    header = ["data", "decided edges", "share that is right", "share of true edges decided"]
+    page.fill("decided", table(header, lines))
 
 
 def halves(data: Path, page: Page, quick: bool) -> None:

@@ -27,9 +27,11 @@ def test_noise_that_multiplies_a_mean_of_either_sign(rng):
 
 
 def test_a_cause_that_acts_only_half_of_the_time(rng):
-    x = rng.exponential(size=4 * ROWS)
-    y = x * (rng.random(len(x)) < 0.5) + np.abs(rng.normal(0, 0.3, len(x)))
-    assert found(x=x, y=y)[0] == {("x", "y")}
+    x, context = np.abs(rng.normal(0.1, 0.2, 6000)) + 0.1, np.repeat([0, 1], [5400, 600])
+    y = x * (rng.random(6000) < 0.5) + np.abs(rng.normal(0, 0.1, 6000)) + 2 * context
+    edges, result = found(x=x, y=y, context=context)
+    assert edges == {("x", "y")}
+    assert result.edges["direction"][0] > 450  # one shape for all rows leaves under half of this
 
 
 def test_parents_that_act_only_jointly(rng):

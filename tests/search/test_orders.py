@@ -55,7 +55,7 @@ def nonlinear(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_default_method_finds_the_best_of_all_dags_and_its_best_rivals(seed):
     frame, dags = nonlinear(seed), all_dags(4)
-    score = cache(FastCode(columns_of(prepare(frame, context="context")), np.zeros((4, 3), bool)))
+    score = cache(FastCode(columns_of(prepare(frame, context="context")), Constraints.none(4, 3)))
     costs = np.array([total(score, dag) for dag in dags])
     result = cs.discover(frame, "context", n_jobs=1)
     assert result.score == pytest.approx(costs.min())

@@ -31,6 +31,8 @@ CHOICES = {
     "search": ("orders", "ges", "two-stage"),
 }
 EXHAUSTIVE_CONTEXTS = 6
+DOUBT = 0.015  # bits a row that misfit alone may put between two graphs
+DOUBT_OF_STRUCTURE = 0.004  # where the rival needs one more edge, and differs by little else
 OUT_OF_TIME = "The time limit cut the search short; this is the best graph so far."
 
 
@@ -43,7 +45,7 @@ class LINC:
         fast code shares each part of a mechanism on its own; the others are exhaustive up to six
         contexts and agglomerative beyond.
     search: from scratch, "orders", "ges", or "two-stage" (pooled PC, then orient).
-    margin: the bits by which an edge must beat its best rivals to be decided.
+    margin: the bits by which an edge must beat its best rivals to be decided, beside a little for each row.
     """
 
     code: str = "fast"
@@ -67,8 +69,10 @@ class LINC:
         scores = PayingScores(self._score(code, question), len(question.table.variables), run)
         weighed, unsure, notes = self._search(code, scores, question)
         dag, required = weighed.dag, question.constraints.required
-        present = required | (weighed.presence > self.margin)
-        decided = dag & present & (weighed.direction > self.margin) & ~unsure
+        rows = code.columns.bounds[-1] if isinstance(code, FastCode) else len(question.table.values)
+        present = required | (weighed.presence > self.margin + DOUBT * rows)
+        doubt = np.where(question.constraints.class_of(dag).T, DOUBT, DOUBT_OF_STRUCTURE)
+        decided = dag & present & (weighed.direction > self.margin + doubt * rows) & ~unsure
         return Finding(
             dag=dag,
             groups=np.array([_groups(scores, family) for family in families(dag)]),

@@ -16,6 +16,7 @@ from causalshift.runtime.compiled import inner
 EXACT_CONTEXTS = 4  # up to here, trying every subset costs no more than the heuristic
 NEW_FUNCTION = 6.0  # for one more function, beside its weights
 SWEEPS = 3
+CLEAR = 10.0  # a context that prefers the majority by this much is not asked again
 
 
 @inner
@@ -82,18 +83,23 @@ def climb(members: Floats, prior: Floats, rows: float, start: Ints) -> Ints:
         _add(groups[labels[c]], 1.0, members[c])
     for group in range(used):
         costs[group] = cost_of(groups[group], 1.0, nothing, prior, rows)
+    alone, settled = np.zeros(contexts), np.zeros(contexts)
+    for c in range(contexts):
+        alone[c] = cost_of(nothing, 1.0, members[c], prior, rows)
     for _ in range(SWEEPS):
         moved = False
         for c in range(contexts):
+            if settled[c]:
+                continue
             home, empty = labels[c], 0
             while empty < used and groups[empty, -2]:
                 empty += 1
             left = cost_of(groups[home], -1.0, members[c], prior, rows)
             best, least, joined = home, costs[home] - left - 1e-6, 0.0
-            alone = cost_of(nothing, 1.0, members[c], prior, rows)
-            if alone < least:
-                best, least, joined = empty, alone, alone
+            if alone[c] < least:
+                best, least, joined = empty, alone[c], alone[c]
             content = best == home and 2 * groups[home, -2] > contexts
+            settled[c] = content and least < alone[c] - CLEAR
             for group in range(0 if content else used):
                 if groups[group, -2] and group != home:
                     cost = cost_of(groups[group], 1.0, members[c], prior, rows)
