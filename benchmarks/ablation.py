@@ -39,7 +39,7 @@ def simulated(model, seeds, raw=False):
 
 
 def mean_f1(problems):
-    marks = [cs.evaluate(cs.discover(rows, "context"), true)["f1"] for rows, true in problems]
+    marks = [cs.evaluate(cs.discover(rows, "context"), true).f1 for rows, true in problems]
     return f"{np.mean(marks):.2f}"
 
 

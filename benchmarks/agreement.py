@@ -102,7 +102,7 @@ def _few_columns(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[["context", *rows.columns.drop("context")[:4]]].copy()
 
 
-SECTIONS = {"halves": halves, "rows": more_rows}
+SECTIONS = {"decided": decided, "halves": halves, "rows": more_rows}
 
 
 def main() -> None:
