@@ -9,13 +9,10 @@ from kit.public import add_data_option, edges_of, rows_of
 
 import causalshift as cs
 from causalshift.codes.fast import code, columns, fit, shifts, target
-from causalshift.methods import linc
-from causalshift.search.scores import Scores
 
 WITHOUT = {
     "nothing": nullcontext,
     "the surcharge on changes": lambda: patch.object(shifts, "MISFIT", 0.0),
-    "parents paying their way": lambda: patch.object(linc, "PayingScores", Scores),
     "the tolerance for an edge": lambda: patch.object(code, "EDGE_TOLERANCE", 0.0),
     "reweighting and finer blocks": lambda: patch.object(fit, "PASSES", 0),
     "finer blocks": lambda: patch.object(fit, "MOST_TERMS", 0),
@@ -26,14 +23,16 @@ WITHOUT = {
 PUBLIC = {"DCDI's networks": "dcdi_nn_*", "SERGIO": "sergio_*", "microservice": "dowhy_*"}
 
 
-def simulated(model, seeds, raw=False):
+def simulated(model, seeds, counts=False):
     problems = []
     for seed in range(seeds):
         problem = cs.simulate(model, seed=seed)
         rows = problem.data.copy()
-        if raw:  # as if the logarithms had been simulated
-            names = list(problem.graph)
-            rows[names] = np.exp(1.5 * (rows[names] - rows[names].mean()) / rows[names].std())
+        rng = np.random.default_rng(seed)
+        for name, children in problem.graph.out_degree if counts else ():
+            if not children:
+                logs = (rows[name] - rows[name].mean()) / rows[name].std()
+                rows[name] = rng.poisson(np.exp(logs.clip(-3, 3) - 0.5))
         problems.append((rows, list(problem.graph.edges)))
     return problems
 
@@ -50,7 +49,7 @@ def main():
     seeds = 1 if options.quick else 10
     kinds = {
         "multiplicative": simulated("multiplicative", seeds),
-        "linear, exponentiated": simulated("linear", seeds, raw=True),
+        "linear, ending in counts": simulated("linear", 3 * seeds, counts=True),
     }
     for name, pattern in PUBLIC.items() if options.data and not options.quick else ():
         folders = sorted(options.data.glob(pattern))

@@ -52,7 +52,12 @@ def halves(data: Path, page: Page, quick: bool) -> None:
             for each in (half, rows.drop(half.index))
         )
         lines.append([name, f"{len(first)}, {len(second)}", *_shared(first, second)])
+        one, other = (
+            set(map(frozenset, e[["cause", "effect"]].to_numpy())) for e in (first, second)
+        )
+        lines[-1].append(f"{2 * len(one & other) / max(len(one) + len(other), 1):.2f}")
     header = ["data", "edges", "decided", "decided alike", "decided oppositely", "agreement"]
+    header.append("agreement on all pairs joined")
     page.fill("halves", table(header, lines))
 
 

@@ -1,5 +1,6 @@
 """The command line: the only code that prints and exits."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from causalshift.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    if arguments is None:  # our own process: importing and compiling make many lasting objects
+        gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

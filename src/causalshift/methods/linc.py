@@ -21,7 +21,6 @@ from causalshift.runtime.run import Run
 from causalshift.search.evidence import Weighed, weigh_within
 from causalshift.search.ges import greedy_equivalence
 from causalshift.search.orders import best_dag
-from causalshift.search.paying import PayingScores
 from causalshift.search.scores import LocalScore, Scores
 
 PARTITIONS = {"exhaustive": exhaustive, "ilp": integer_programme, "agglomerative": agglomerative}
@@ -45,7 +44,7 @@ class LINC:
         fast code shares each part of a mechanism on its own; the others are exhaustive up to six
         contexts and agglomerative beyond.
     search: from scratch, "orders", "ges", or "two-stage" (pooled PC, then orient).
-    margin: the bits by which an edge must beat its best rivals to be decided, beside a little for each row.
+    margin: bits by which a decided edge beats its best rivals, beside a little for each row.
     """
 
     code: str = "fast"
@@ -66,7 +65,7 @@ class LINC:
 
     def fit(self, question: Question, run: Run) -> Finding:
         code = self._code(question, run)
-        scores = PayingScores(self._score(code, question), len(question.table.variables), run)
+        scores = Scores(self._score(code, question), len(question.table.variables), run)
         weighed, unsure, notes = self._search(code, scores, question)
         dag, required = weighed.dag, question.constraints.required
         rows = code.columns.bounds[-1] if isinstance(code, FastCode) else len(question.table.values)

@@ -25,5 +25,10 @@ def inner(function: Function) -> Function:
     return _njit(function, no_cpython_wrapper=True)
 
 
+def inlined(function: Function) -> Function:
+    """For a step with one caller. Each level of calls has all below it optimised once more."""
+    return _njit(function, no_cpython_wrapper=True, inline="always")
+
+
 def _njit(function: Function, **options: Any) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))

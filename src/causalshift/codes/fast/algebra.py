@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from causalshift.arrays import Floats
-from causalshift.runtime.compiled import inner
+from causalshift.runtime.compiled import inlined, inner
 
 JITTER = 1e-12  # relative; keeps collinear features positive definite
 
@@ -35,8 +35,8 @@ def solve(scatter: Floats, prior: Floats) -> tuple[Floats, Floats, float]:
     for a in range(kept + 1):
         for b in range(a + 1):
             work[a, b] = scatter[index[a], index[b]]
-    cost, _ = factorise(work, variances, kept)
-    small_mean, small = _posterior(work, kept)
+    cost, _ = factorise(work, variances, len(work) - 1)
+    small_mean, small = _posterior(work, len(work) - 1)
     mean, covariance = np.zeros(size), np.zeros((size, size))
     for a in range(kept):
         mean[index[a]] = small_mean[a]
@@ -73,7 +73,7 @@ def factorise(scatter: Floats, prior: Floats, size: int) -> tuple[float, float]:
     return regret, explained
 
 
-@inner
+@inlined
 def _posterior(factor: Floats, size: int) -> tuple[Floats, Floats]:
     """Mean and covariance of the weights, from what `factorise` left."""
     mean, covariance = np.zeros(size), np.zeros((size, size))

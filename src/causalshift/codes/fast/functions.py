@@ -11,7 +11,7 @@ from causalshift.codes.fast.algebra import factorise
 from causalshift.codes.fast.moments import Moments
 from causalshift.codes.fast.prices import group_price, renumbered
 from causalshift.partitions.subsets import cheapest_partition
-from causalshift.runtime.compiled import inner
+from causalshift.runtime.compiled import inlined, inner
 
 EXACT_CONTEXTS = 4  # up to here, trying every subset costs no more than the heuristic
 NEW_FUNCTION = 6.0  # for one more function, beside its weights
@@ -19,7 +19,7 @@ SWEEPS = 3
 CLEAR = 10.0  # a context that prefers the majority by this much is not asked again
 
 
-@inner
+@inlined
 def share_functions(data: Moments, noise: Floats, priors: Floats, start: Ints) -> Ints:
     """Labels from 0, under one prior for every function, and with every offset free."""
     contexts, kept, rows = len(noise), 0, 0.0
@@ -60,7 +60,7 @@ def _add(group: Floats, sign: float, other: Floats) -> None:
         group[k] += sign * other[k]
 
 
-@inner
+@inlined
 def exact(members: Floats, prior: Floats, rows: float) -> Ints:
     costs, groups = np.zeros(1 << len(members)), np.zeros((1 << len(members), members.shape[1]))
     for subset in range(1, len(costs)):

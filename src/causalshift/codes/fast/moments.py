@@ -7,7 +7,7 @@ import numpy as np
 
 from causalshift.arrays import Floats, Ints
 from causalshift.codes.fast.algebra import dot
-from causalshift.runtime.compiled import inner
+from causalshift.runtime.compiled import inlined, inner
 
 CHUNK = 520  # rows at a time: they stay in cache, and no power of two crowds one cache set
 
@@ -54,7 +54,7 @@ def moments(features: Floats, target: Floats, weights: Floats, bounds: Ints) -> 
     return Moments(contexts, sizes, mass, means, scatter)
 
 
-@inner
+@inlined
 def _add_products(x: Floats, rows: int, total: Floats) -> None:
     """The lower triangle of x xᵀ, in tiles of 2 by 4 that live in registers."""
     for b in range(0, len(total), 4):

@@ -15,7 +15,7 @@ from causalshift.codes.fast.moments import Moments, moments, pooled, unexplained
 from causalshift.codes.fast.offsets import NEW_OFFSET, share_offsets
 from causalshift.codes.fast.prices import partition_cost, renumbered
 from causalshift.codes.fast.priors import BLOCK_PRICE, adapt, prune
-from causalshift.runtime.compiled import compiled, inner
+from causalshift.runtime.compiled import compiled, inlined, inner
 
 HINT = 0.7  # nats that a block must be worth within contexts, to be kept for the partition
 CAUTION = 12.0  # rows; noise that is estimated from so few is taken as twice what it seems
@@ -103,7 +103,7 @@ def evaluate(
     return fitted
 
 
-@inner
+@inlined
 def _functions(
     data: Moments, broad: Floats, basic: Floats, blocks: Ints
 ) -> tuple[Ints, Floats, Floats]:
