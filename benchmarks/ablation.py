@@ -9,10 +9,13 @@ from kit.public import add_data_option, edges_of, rows_of
 
 import causalshift as cs
 from causalshift.codes.fast import code, columns, fit, shifts, target
+from causalshift.methods import linc
+from causalshift.search.scores import Scores
 
 WITHOUT = {
     "nothing": nullcontext,
     "the surcharge on changes": lambda: patch.object(shifts, "MISFIT", 0.0),
+    "parents paying their way": lambda: patch.object(linc, "PayingScores", Scores),
     "the tolerance for an edge": lambda: patch.object(code, "EDGE_TOLERANCE", 0.0),
     "reweighting and finer blocks": lambda: patch.object(fit, "PASSES", 0),
     "finer blocks": lambda: patch.object(fit, "MOST_TERMS", 0),
@@ -20,7 +23,12 @@ WITHOUT = {
     "shapes by slice": lambda: patch.object(fit, "SLICES", 1),
     "other scales": lambda: patch.object(columns, "targets", lambda *a: target.targets(*a)[:1]),
 }
-PUBLIC = {"DCDI's networks": "dcdi_nn_*", "SERGIO": "sergio_*", "microservice": "dowhy_*"}
+PUBLIC = {
+    "DCDI's networks": "dcdi_nn_*",
+    "SERGIO": "sergio_*",
+    "microservice": "dowhy_*",
+    "light tunnel": "chamber_lt_small",
+}
 
 
 def simulated(model, seeds, counts=False):

@@ -17,9 +17,11 @@ class Length(float):
     """Bits for a child in all contexts, which remember the partition that attains them."""
 
     groups: Ints
+    plain: float  # the bits of the code itself
+    surcharge: float  # the rest: what is charged for its changes
 
     @classmethod
-    def of(cls, bits: float, groups: Ints) -> "Length":
-        length = cls(bits)
-        length.groups = groups
+    def of(cls, plain: float, groups: Ints, surcharge: float = 0.0) -> "Length":
+        length = cls(plain + surcharge)
+        length.groups, length.plain, length.surcharge = groups, plain, surcharge
         return length

@@ -21,6 +21,7 @@ from causalshift.runtime.run import Run
 from causalshift.search.evidence import Weighed, weigh_within
 from causalshift.search.ges import greedy_equivalence
 from causalshift.search.orders import best_dag
+from causalshift.search.paying import PayingScores
 from causalshift.search.scores import LocalScore, Scores
 
 PARTITIONS = {"exhaustive": exhaustive, "ilp": integer_programme, "agglomerative": agglomerative}
@@ -65,7 +66,7 @@ class LINC:
 
     def fit(self, question: Question, run: Run) -> Finding:
         code = self._code(question, run)
-        scores = Scores(self._score(code, question), len(question.table.variables), run)
+        scores = PayingScores(self._score(code, question), len(question.table.variables), run)
         weighed, unsure, notes = self._search(code, scores, question)
         dag, required = weighed.dag, question.constraints.required
         rows = code.columns.bounds[-1] if isinstance(code, FastCode) else len(question.table.values)

@@ -27,8 +27,8 @@ class FastCode:
     def __call__(self, child: int, parents: Parents) -> Length:
         """Bits for the child in all contexts, under its best partition."""
         fitted = self.fit(child, parents)
-        nats = fitted.length + self.edge * len(parents) + shift_price(fitted)
-        return Length.of(nats / BIT, self._labels(child, fitted.groups))
+        nats = fitted.length + self.edge * len(parents)
+        return Length.of(nats / BIT, self._labels(child, fitted.groups), shift_price(fitted) / BIT)
 
     def groups(self, child: int, parents: Parents) -> GroupCost:
         """The cost of one whole mechanism for some contexts, for the other partition searches."""
