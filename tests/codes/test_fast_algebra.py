@@ -18,7 +18,7 @@ from causalshift.codes.fast.target import targets
 
 
 def callable_from_python(function):
-    return numba.njit(lambda *arguments: function(*arguments))
+    return numba.njit(function.py_func)
 
 
 @pytest.mark.parametrize("rows", [3, 40, 1100])

@@ -29,20 +29,20 @@ def overlaps(columns: Columns, ends: Floats, parents: Parents, reference: list[i
     """By context: the least share of a parent's values that the reference's others cover."""
     shares = np.ones(len(columns.sizes))
     for parent in parents:
-        low, high = (
-            np.full(len(shares), f(end[parent, reference]))
-            for f, end in zip((min, max), ends, strict=True)
-        )
-        for bound, end, sign in ((low, ends[0, parent], 1), (high, ends[1, parent], -1)):
-            widest = sorted(reference, key=lambda c: sign * end[c])
-            bound[widest[0]] = end[widest[1 % len(widest)]]
-        values = columns.values[parent]
-        inside = (values >= np.repeat(low, columns.sizes)) & (
-            values <= np.repeat(high, columns.sizes)
-        )
+        low = np.repeat(_least_of_others(ends[0, parent], reference), columns.sizes)
+        high = -np.repeat(_least_of_others(-ends[1, parent], reference), columns.sizes)
+        inside = (low <= columns.values[parent]) & (columns.values[parent] <= high)
         covered = np.add.reduceat(inside, columns.bounds[:-1], dtype=float) / columns.sizes
         shares = np.minimum(shares, covered / 0.95)
     return shares
+
+
+def _least_of_others(ends: Floats, reference: list[int]) -> Floats:
+    """By context: the least end in the reference, not counting its own unless it is alone."""
+    first, *others = sorted(reference, key=ends.tolist().__getitem__)
+    least = np.full(len(ends), ends[first])
+    least[first] = ends[others[0] if others else first]
+    return least
 
 
 def notes(

@@ -33,7 +33,7 @@ class Columns:
         self.jitter = np.random.default_rng(0).normal(size=bounds[-1])  # rows come shuffled
 
     def __reduce__(self) -> tuple[Callable[..., "Columns"], tuple[object, ...]]:
-        """Only the values cross the network: the features are many times their size."""
+        """Only the values cross the network: what follows from them is many times their size."""
         return Columns, (self.values, self.bounds, self.variables, self.flags)
 
     @cached_property

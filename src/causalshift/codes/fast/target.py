@@ -13,7 +13,7 @@ from causalshift.arrays import Floats
 from causalshift.codes.fast.basis import Basis
 
 FAR = 1e100  # stands for infinity at the open end of a cell
-FEW_VALUES = 16  # up to here a variable is a rating or a count: only the order of values matters
+FEW_VALUES = 16  # up to here, normal scores have a knot between every two values
 ATOM = 0.05  # a value that holds this share of the rows calls for a scale of normal scores
 LEVELS = np.array([0.004, 0.02, 0.07, 0.16, 0.3, 0.5, 0.7, 0.84, 0.93, 0.98, 0.996])
 
@@ -82,10 +82,6 @@ def targets(values: Floats, basis: Basis) -> list[Target]:
     if lopsided and np.ptp(knots) > 0:
         found.append(on(Scale(origin, knots[[0, -1]], images[[0, -1]]), 2.0))
     if np.diff(knots).min() > 0 and coarse and shares.max() > ATOM:
-        found.append(
-            on(
-                Scale(origin, knots, images),
-                0.5 * (len(steps) - 2) * np.log(len(values) / len(steps)),
-            )
-        )
+        price = 0.5 * (len(steps) - 2) * np.log(len(values) / len(steps))
+        found.append(on(Scale(origin, knots, images), price))
     return found
