@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from causalshift.codes.fast.algebra import moments
+from causalshift.codes.fast.moments import moments
 
 
 @numba.njit

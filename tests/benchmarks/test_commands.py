@@ -51,3 +51,8 @@ def test_violations_are_real(load):
         assert sum(edge[::-1] in loop for edge in loop) == 2
     assert (~np.isclose(plain, hidden).all(axis=0)).sum() >= 2
     assert abs(plain[0][:2000].autocorr()) < 0.1 < 0.9 < draw(memory=0.95)[0][0][:2000].autocorr()
+
+
+@pytest.mark.parametrize("command", ["ablation", "agreement", "assumptions", "scaling"])
+def test_a_command_finds_all_that_it_imports(load, command):
+    assert callable(load(command).main)
