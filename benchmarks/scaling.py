@@ -42,6 +42,7 @@ SHAPES = {
 }
 CORES = {
     "40 variables": (sparse(40), {}),
+    "15 variables, dense": (sparse(15) | {"density": 0.5}, {}),
     "300,000 rows": (GROWTH["rows"][300_000], {}),
     "6 variables, 20 resamples": (sparse(6), {"bootstrap": 20}),
 }
