@@ -152,3 +152,11 @@ def test_a_cluster_without_dask_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "causalshift.runtime.cluster", raising=False)
     with pytest.raises(InputError, match="'dask' extra"), start(1, "tcp://127.0.0.1:8786"):
         pass
+
+
+@pytest.mark.parametrize("cause", [KeyboardInterrupt, ValueError])
+def test_only_ctrl_c_is_unwrapped_from_the_error_that_compiled_code_makes_of_it(cause):
+    wrapped = SystemError()
+    wrapped.__cause__ = cause()
+    with pytest.raises(cause if cause is KeyboardInterrupt else SystemError), start(1):
+        raise SystemError from wrapped

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def start(n_jobs: int | None, client: "Client | str | None" = None) -> Iterator[Workers]:
     """Workers for one run. With a Dask client or a scheduler's address, the cluster's are used."""
     count = thread_count(n_jobs)
-    with one_blas_thread():
+    with one_blas_thread(), _plain_interrupts():
         if client is not None:
             with _cluster(client) as cluster:
                 yield cluster
@@ -31,6 +31,20 @@ def start(n_jobs: int | None, client: "Client | str | None" = None) -> Iterator[
         else:
             with Threads(count) as threads:
                 yield threads
+
+
+@contextmanager
+def _plain_interrupts() -> Iterator[None]:
+    """Ctrl-C while Numba hands back its arrays arrives wrapped in one SystemError for each."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise
 
 
 def thread_count(n_jobs: int | None) -> int:
