@@ -10,24 +10,16 @@ import pytest
 from chain import EDGES, PARTITIONS, chain
 
 import causalshift as cs
-from causalshift.cli import main
 from causalshift.options import Options
 
 DISCOVER = "discover data.csv --context context"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def run(command):
     chain().to_csv("data.csv", index=False)
     Path("class.dot").write_text("graph { X -- Y -- Z }")
-
-    def run(line):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return command
 
 
 def test_from_a_table_to_a_summary_a_file_a_report_and_an_export(run):

@@ -5,19 +5,6 @@ import pandas as pd
 import pytest
 
 import causalshift as cs
-from causalshift.cli import main
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_the_command_simulates_what_the_function_does(command):

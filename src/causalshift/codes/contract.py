@@ -1,9 +1,12 @@
 """What LINC needs of a code."""
 
+import math
 from collections.abc import Callable
 from typing import Protocol
 
 from causalshift.arrays import Ints, Parents
+
+BIT = math.log(2)  # in nats
 
 GroupCost = Callable[[tuple[int, ...]], float]  # bits for these contexts under one mechanism
 

@@ -16,13 +16,12 @@ from functools import cache
 import numpy as np
 
 from causalshift.arrays import Floats, Parents
-from causalshift.codes.contract import GroupCost
+from causalshift.codes.contract import BIT, GroupCost
 from causalshift.codes.published_marginal import Marginal
 from causalshift.data.table import Table
 from causalshift.errors import InputError
 from causalshift.graphs.names import Positions
 
-BIT = math.log(2)
 CONDITION = 1e13  # the most for trace(K)/σ²: beyond it, rounding error would pass for signal
 SHORTEST, LONGEST = -4, 16  # length scales, in octaves above the inputs' spread
 WORTH = 0.1  # nats that another step of the length scale must save

@@ -22,6 +22,11 @@ class Constraints:
             targets=np.zeros((variables, contexts), bool),
         )
 
+    @property
+    def directed(self) -> Bools:
+        """The edges that cannot be reversed."""
+        return self.required | ~self.allowed.T
+
     def class_of(self, dag: Bools) -> Bools:
         """The members of the DAG's equivalence class that obey these constraints."""
         return propagate(cpdag(dag) & self.allowed & ~self.required.T)

@@ -138,7 +138,7 @@ def _grounds(
     allowed = question.constraints.class_of(weighed.dag)
     if question.pdag is not None:
         allowed &= propagate(question.pdag)
-    told = question.constraints.required | ~question.constraints.allowed.T
+    told = question.constraints.directed
 
     def mechanisms(parents: dict[int, Parents]) -> int:
         return sum(len(set(_groups(scores, family).tolist())) for family in parents.items())

@@ -169,7 +169,7 @@ def fewest_shifts(
 
 def grounds(decided: Bools, pdag: Bools, question: Question) -> dict[tuple[int, int], str]:
     """What each decided direction rests on. `pdag` is the class before changes are heard."""
-    told = question.constraints.required | ~question.constraints.allowed.T
+    told = question.constraints.directed
     return {
         edge: "knowledge" if told[edge] else "changes" if pdag.T[edge] else "structure"
         for edge in edges(decided)

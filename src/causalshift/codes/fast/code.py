@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from causalshift.arrays import Ints, Parents
-from causalshift.codes.contract import GroupCost, Length
+from causalshift.codes.contract import BIT, GroupCost, Length
 from causalshift.codes.fast.columns import Columns
 from causalshift.codes.fast.design import interactions, main_effects
 from causalshift.codes.fast.fit import Fit, Rows, fit
@@ -15,7 +15,6 @@ from causalshift.graphs.constraints import Constraints
 
 EDGE_PRICE = 3.0  # nats, beside those that name the parent
 EDGE_TOLERANCE = 0.003  # nats a row that a parent must also gain: misfit alone yields that much
-BIT = math.log(2)
 
 
 class FastCode:
