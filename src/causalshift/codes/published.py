@@ -11,13 +11,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from causalshift.arrays import Floats, Parents
 from causalshift.codes.contract import BIT, GroupCost
-from causalshift.codes.published_marginal import Marginal
+from causalshift.codes.published_marginal import least_cost, terms
 from causalshift.data.table import Table
 from causalshift.errors import InputError
 from causalshift.graphs.names import Positions
@@ -28,7 +28,7 @@ WORTH = 0.1  # nats that another step of the length scale must save
 GAUSSIAN_MAD = 0.6745  # the median absolute deviation of a standard normal variable
 FARTHEST = 1e30  # fill values such as 1e308 are brought in to here, so that squares stay finite
 
-Grams = Callable[[tuple[int, ...], float], Floats]  # contexts, length scale -> Gram of [Φ y]
+Grams = Callable[[tuple[int, ...], float], Floats]  # contexts, length scale -> a new Gram of [Φ y]
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,13 @@ class KernelCode(ABC):
         return _Family(self, child, causes).terms(group)
 
 
+class _Fit(NamedTuple):
+    nats: float
+    ratio: float  # a/σ²
+    noise: float
+    octave: float  # of the length scale
+
+
 class _Family:
     """Fits the hyperparameters of any group of contexts, for one child and its parents."""
 
@@ -98,52 +105,49 @@ class _Family:
         self.least_noise, self.sizes = code.least_noise[child], code.table.sizes.tolist()
         reach = np.abs(code.columns[:, inputs]).max(initial=1)
         self.scan = range(0, min(math.ceil(math.log2(reach)) + 2, LONGEST) + 1, 2)
-        self.fitted: dict[tuple[int, ...], tuple[float, float, float]] = {}
+        self.fitted: dict[tuple[int, ...], _Fit] = {}
 
     def cost(self, group: tuple[int, ...]) -> float:
-        return self._fit(group)[0] / BIT + self._price(group)
+        return self._fit(group).nats / BIT + self._price(group)
 
     def terms(self, group: tuple[int, ...]) -> Terms:
-        _, octave, ratio = self._fit(group)
-        marginal = self._marginal(group, octave)
-        noise = float(marginal.profile(np.array([ratio]))[1][0])
-        fit, norm, complexity = (float(term) / BIT for term in marginal.terms(ratio, noise))
-        price, amplitude = self._price(group), float(ratio * noise)
-        return Terms(fit, norm, complexity, price, amplitude, self._length(octave), noise)
+        _, ratio, noise, octave = self._fit(group)
+        length = self._length(octave)
+        nats = terms(self.grams(group, length), self._rows(group), ratio, noise)
+        fit, norm, complexity = (float(term) / BIT for term in nats)
+        return Terms(fit, norm, complexity, self._price(group), ratio * noise, length, noise)
 
-    def _fit(self, group: tuple[int, ...]) -> tuple[float, float, float]:
-        """The least cost in nats, with its length scale in octaves and its ratio a/σ²."""
-        if group in self.fitted:
-            return self.fitted[group]
-
-        @cache
-        def at(octave: float) -> tuple[float, float, Marginal]:
-            marginal = self._marginal(group, octave)
-            return *marginal.minimum(self.code.ratios), marginal
-
-        octave = self._best_octave(group, lambda octave: at(octave)[0]) if self.inputs else 0
-        _, ratio, marginal = at(octave)
-        self.fitted[group] = float(marginal.profile(np.array([ratio]))[0][0]), octave, ratio
+    def _fit(self, group: tuple[int, ...]) -> _Fit:
+        if group not in self.fitted:
+            self.fitted[group] = self._search(group)
         return self.fitted[group]
 
-    def _best_octave(self, group: tuple[int, ...], cost: Callable[[float], float]) -> float:
-        """One context scans the range; a larger group starts amid the choices of its members."""
+    def _search(self, group: tuple[int, ...]) -> _Fit:
+        """One context scans the length scales; a larger group starts amid its members' choices."""
+        rows = self._rows(group)
+
+        def at(octave: float) -> _Fit:
+            gram = self.grams(group, self._length(octave))
+            return _Fit(*least_cost(gram, rows, self.least_noise, self.code.ratios), octave)
+
+        if not self.inputs:
+            return at(0)
         if len(group) == 1:
-            best: float = min(self.scan, key=cost)
+            best = min(map(at, self.scan))
         else:
-            best = sorted(self._fit((context,))[1] for context in group)[len(group) // 2]
+            best = at(sorted(self._fit((context,)).octave for context in group)[len(group) // 2])
+        start = best.octave
         for move in (self.code.step, -self.code.step):
-            while SHORTEST <= best + move <= LONGEST and cost(best + move) < cost(best) - WORTH:
-                best += move
+            while SHORTEST <= best.octave + move <= LONGEST:
+                if (further := at(best.octave + move)).nats >= best.nats - WORTH:
+                    break
+                best = further
+            if best.octave != start:
+                break
         return best
 
     def _length(self, octave: float) -> float:
         return 2**octave * math.sqrt(self.inputs) if self.inputs else math.inf
-
-    def _marginal(self, group: tuple[int, ...], octave: float) -> Marginal:
-        return Marginal(
-            self.grams(group, self._length(octave)), self._rows(group), self.least_noise
-        )
 
     def _price(self, group: tuple[int, ...]) -> float:
         return (3 if self.inputs else 2) * math.log2(self._rows(group)) / 2

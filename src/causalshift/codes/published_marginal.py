@@ -9,54 +9,90 @@ leaves y alone, makes each further ratio cost one pass over two diagonals.
 """
 
 import math
+from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from llvmlite.binding import add_symbol
+from numba import types
+from numba.extending import get_cython_function_address
 
 from causalshift.arrays import Floats
+from causalshift.runtime.compiled import compiled, inner
+
+PANEL = 8  # columns that LAPACK reduces at a time
+FACTORS = 16  # pivots multiplied before a logarithm is taken: none is far above 1e13
+
+# SciPy's own LAPACK, without the wrapper that holds the GIL. Bound by name, so it can be cached.
+add_symbol(
+    "causalshift_dsytrd", get_cython_function_address("scipy.linalg.cython_lapack", "dsytrd")
+)
+_dsytrd: Any = types.ExternalFunction("causalshift_dsytrd", types.void(*[types.voidptr] * 10))
 
 
-class Marginal:
-    """The marginal likelihood of one group's rows, in nats, at one length scale."""
+@compiled
+def least_cost(
+    gram: Floats, rows: int, least_noise: float, ratios: Floats
+) -> tuple[float, float, float]:
+    """The cost in nats, its ratio and its noise, by a parabola through the best of these ratios.
 
-    def __init__(self, gram: Floats, rows: int, least_noise: float) -> None:
-        self.rows, self.least_noise = rows, least_noise
-        _, self.diagonal, beside, _, _ = lapack.dsytrd(gram, lwork=32 * len(gram))
-        self.beside = np.append(beside, 0.0)
+    They are a geometric grid. `gram` is overwritten.
+    """
+    diagonal, beside = _tridiagonal(gram)
+    costs, _ = _profile(diagonal, beside, rows, least_noise, ratios)
+    at = costs.argmin()
+    best = ratios[at : at + 1].copy()
+    if 0 < at < len(ratios) - 1:
+        before, after = costs[at - 1] - costs[at], costs[at + 1] - costs[at]
+        best[0] *= (ratios[1] / ratios[0]) ** ((before - after) / (2 * (before + after)))
+    costs, noises = _profile(diagonal, beside, rows, least_noise, best)
+    return costs[0], best[0], noises[0]
 
-    def profile(self, ratios: Floats) -> tuple[Floats, Floats]:
-        """The cost at each ratio with the noise variance at its best, and that variance."""
-        pivots = self._pivots(ratios)
-        quadratic = pivots[:, -1]
-        noise = np.maximum(quadratic / self.rows, self.least_noise)
-        log_det = np.log(pivots[:, :-1] * ratios[:, None]).sum(axis=1)
-        return (quadratic / noise + self.rows * np.log(2 * np.pi * noise) + log_det) / 2, noise
 
-    def minimum(self, ratios: Floats) -> tuple[float, float]:
-        """The least cost and its ratio, by a parabola through the best of a geometric grid."""
-        costs, _ = self.profile(ratios)
-        at = int(costs.argmin())
-        if at in (0, len(ratios) - 1):
-            return costs[at], ratios[at]
-        before, least, after = costs[at - 1 : at + 2].tolist()
-        shift = (before - after) / (2 * ((before - least) + (after - least)))
-        return least - shift * (before - after) / 4, ratios[at] * (ratios[1] / ratios[0]) ** shift
+def terms(gram: Floats, rows: int, ratio: float, noise: float) -> tuple[float, float, float]:
+    """The negative log-likelihood at the fitted function, ½‖f‖², and ½ log det(I + K/σ²)."""
+    system = np.eye(len(gram) - 1) + ratio * gram[:-1, :-1]
+    weights = ratio * np.linalg.solve(system, gram[:-1, -1])
+    quadratic = gram[-1, -1] - weights @ gram[:-1, -1]
+    norm = weights @ weights / (2 * ratio * noise)
+    fit = (quadratic / noise + rows * math.log(2 * math.pi * noise)) / 2 - norm
+    return fit, norm, np.linalg.slogdet(system)[1] / 2
 
-    def terms(self, ratio: float, noise: float) -> tuple[float, float, float]:
-        """The negative log-likelihood at the fitted function, ½‖f‖², and ½ log det(I + K/σ²)."""
-        pivots = self._pivots(np.array([ratio]))[0]
-        weights = np.cumprod((self.beside[:-1] / pivots[:-1])[::-1])  # up to their signs
-        norm = weights @ weights / (2 * ratio * noise)
-        fit = (pivots[-1] / noise + self.rows * math.log(2 * math.pi * noise)) / 2 - norm
-        return fit, norm, np.log(pivots[:-1] * ratio).sum() / 2
 
-    def _pivots(self, ratios: Floats) -> Floats:
-        """A row for each ratio: the Cholesky pivots of ΦᵀΦ + I/r, and then Q."""
-        diagonals = self.diagonal + 1 / ratios[:, None]
-        diagonals[:, -1] = self.diagonal[-1] + np.finfo(float).tiny  # y may be all zeros
-        # Laid end to end, the matrices of all ratios are one tridiagonal matrix.
-        beside = self.beside[None].repeat(len(ratios), axis=0).ravel()[:-1]
-        pivots, _, failed = lapack.dpttrf(diagonals.ravel(), beside, True, True)
-        if failed:
+@inner
+def _tridiagonal(gram: Floats) -> tuple[Floats, Floats]:
+    size = len(gram)
+    diagonal, beside, scales = np.empty(size), np.empty(size), np.empty(size)
+    upper, work = np.full(1, ord("U"), np.uint8), np.empty(PANEL * size)
+    counts = np.array([size, len(work), 0], np.int32)
+    order, room, status = counts[0:].ctypes, counts[1:].ctypes, counts[2:].ctypes
+    results = diagonal.ctypes, beside.ctypes, scales.ctypes
+    _dsytrd(upper.ctypes, order, gram.ctypes, order, *results, work.ctypes, room, status)
+    return diagonal, beside
+
+
+@inner
+def _profile(
+    diagonal: Floats, beside: Floats, rows: int, least_noise: float, ratios: Floats
+) -> tuple[Floats, Floats]:
+    """The cost at each ratio with the noise variance at its best, and that variance.
+
+    The Cholesky pivots of I + rΦᵀΦ give the determinant, and what they take from yᵀy leaves Q.
+    """
+    count, features = len(ratios), len(diagonal) - 1
+    taken, costs, noises = np.zeros(count), np.zeros(count), np.empty(count)
+    for start in range(0, features, FACTORS):
+        product = np.ones(count)
+        for feature in range(start, min(start + FACTORS, features)):
+            for at in range(count):
+                pivot = 1 + ratios[at] * (diagonal[feature] - taken[at])
+                product[at] *= pivot
+                taken[at] = ratios[at] * beside[feature] ** 2 / pivot
+        for at in range(count):
+            costs[at] += math.log(product[at]) / 2
+    for at in range(count):
+        quadratic = diagonal[features] - taken[at]
+        noises[at] = max(quadratic / rows, least_noise)
+        costs[at] += (quadratic / noises[at] + rows * math.log(2 * math.pi * noises[at])) / 2
+        if not math.isfinite(costs[at]):
             raise np.linalg.LinAlgError("The amplitude is too large for this Gram matrix.")
-        return pivots.reshape(diagonals.shape)
+    return costs, noises

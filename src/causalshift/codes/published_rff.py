@@ -1,5 +1,6 @@
 """Eq. 6 with random Fourier features (LINC's Appendix B.4; Rahimi and Recht 2007)."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -28,24 +29,36 @@ class RandomFeatures(KernelCode):
         self.frequencies = np.random.default_rng(seed).normal(size=shape)
 
     def grams(self, child: int, inputs: list[int]) -> Grams:
-        frequencies = self.frequencies[inputs]
-        values, rest = self.columns[:, inputs], np.c_[self.offsets, self.columns[:, child]]
+        frequencies = self.frequencies[inputs].T
+        values, rest = self.columns.T[inputs], np.vstack([self.offsets.T, self.columns[:, child]])
+        pairs = len(frequencies)
+        width = 2 * pairs if inputs else 1
+        scale = np.r_[np.full(width, pairs**-0.5 if inputs else 1), np.ones(len(rest))]
+        scales = np.outer(scale, scale)
 
-        def gram(rows: slice, length: float) -> Floats:
-            if not inputs:
-                design = np.c_[np.ones(len(rest[rows])), rest[rows]]
-                return design.T @ design
-            # Single precision is several times faster, and errs far less than the random draw.
-            angles = (values[rows] @ (frequencies / length)).astype(np.float32)
-            pairs = frequencies.shape[1]
-            design = np.hstack([np.cos(angles), np.sin(angles), rest[rows]])
-            scale = np.r_[np.full(2 * pairs, pairs**-0.5), np.ones(rest.shape[1])]
-            return design.T @ design * np.outer(scale, scale)
+        def gram(start: int, stop: int, length: float) -> Floats:
+            design = np.empty((len(scale), stop - start))
+            design[width:] = rest[:, start:stop]
+            if inputs:
+                # Single precision is several times faster, and errs far less than the random draw.
+                angles = np.dot(frequencies / length, values[:, start:stop]).astype(np.float32)
+                np.cos(angles, out=design[:pairs])
+                np.sin(angles, out=design[pairs:width])
+            else:
+                design[0] = 1
+            return design @ design.T * scales
 
         @cache
         def of_context(context: int, length: float) -> Floats:
-            start, stop = self.table.bounds[context : context + 2]
-            blocks = (slice(at, min(at + BLOCK, stop)) for at in range(start, stop, BLOCK))
-            return np.add.reduce([gram(rows, length) for rows in blocks])
+            start, stop = self.table.bounds[context : context + 2].tolist()
+            blocks = range(start, stop, BLOCK)
+            return _sum(gram(at, min(at + BLOCK, stop), length) for at in blocks)
 
-        return lambda group, length: np.add.reduce([of_context(each, length) for each in group])
+        return lambda group, length: _sum(of_context(context, length) for context in group)
+
+
+def _sum(grams: Iterator[Floats]) -> Floats:
+    total = next(grams).copy()
+    for gram in grams:
+        total += gram
+    return total
