@@ -84,5 +84,3 @@ def test_one_context_or_none(search):
 def test_bad_requests_are_refused():
     with pytest.raises(InputError, match="agglomerative"):
         exhaustive(random_cost(0), range(30))
-    with pytest.raises(InputError, match="significance level"):
-        integer_programme(random_cost(0), [0, 1], alpha=0)

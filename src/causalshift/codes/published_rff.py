@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from numbers import Integral
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from causalshift.arrays import Floats
 from causalshift.codes.published import Grams, KernelCode
 from causalshift.data.table import Table
 from causalshift.errors import InputError
+from causalshift.runtime.memory import require
 
+FEATURES = 64
+LENGTHS = 10  # about how many length scales a context is tried at
 BLOCK = 8192  # rows whose features are held at once
 
 
@@ -21,9 +25,13 @@ class RandomFeatures(KernelCode):
 
     step = 1.0
 
-    def __init__(self, table: Table, seed: int = 0, features: int = 64) -> None:
-        if features < 2 or features % 2:
-            raise InputError(f"features come in pairs: give an even number, not {features}.")
+    def __init__(self, table: Table, seed: int = 0, features: int = FEATURES) -> None:
+        check_features(features)
+        require(
+            8 * int(features) * (int(features) * LENGTHS * len(table.contexts) + 2 * BLOCK),
+            f"The score with {features:,} random features",
+            "fewer `features`",
+        )
         super().__init__(table)
         shape = (self.columns.shape[1], features // 2)
         self.frequencies = np.random.default_rng(seed).normal(size=shape)
@@ -55,6 +63,13 @@ class RandomFeatures(KernelCode):
             return _sum(gram(at, min(at + BLOCK, stop), length) for at in blocks)
 
         return lambda group, length: _sum(of_context(context, length) for context in group)
+
+
+def check_features(count: int) -> None:
+    if not (isinstance(count, Integral) and count >= 2 and count % 2 == 0):
+        raise InputError(
+            f"`features` is {count!r}. They come in pairs: give an even number above 0."
+        )
 
 
 def _sum(grams: Iterator[Floats]) -> Floats:

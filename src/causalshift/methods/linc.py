@@ -1,30 +1,37 @@
 """LINC: the DAG and the partitions of contexts with the shortest description."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
 import numpy as np
 
-from causalshift.arrays import Bools, Family, Ints, Parents
+from causalshift.arrays import Bools, Family, Ints
 from causalshift.codes.contract import GroupCode, Length
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.columns import columns_of
 from causalshift.codes.fast.screen import further_parents
-from causalshift.codes.partitioned import Partitioned
+from causalshift.codes.partitioned import Partitioned, PartitionSearch
 from causalshift.errors import InputError, unknown
-from causalshift.graphs.dags import cpdag, edges, families, propagate
+from causalshift.graphs.dags import families, parents_of
 from causalshift.methods.contract import Finding, Question
+from causalshift.methods.grounds import grounds
+from causalshift.methods.shifts import check_alpha
 from causalshift.partitions.exhaustive import exhaustive
 from causalshift.partitions.pairwise import agglomerative, integer_programme
 from causalshift.runtime.run import Run
-from causalshift.search.evidence import Weighed, weigh_within
+from causalshift.search.evidence import Weighed, weigh_beyond, weigh_within
 from causalshift.search.ges import greedy_equivalence
 from causalshift.search.orders import best_dag
 from causalshift.search.paying import PayingScores
 from causalshift.search.scores import LocalScore, Scores
 
-PARTITIONS = {"exhaustive": exhaustive, "ilp": integer_programme, "agglomerative": agglomerative}
+PARTITIONS: dict[str, PartitionSearch] = {
+    "exhaustive": exhaustive,
+    "ilp": integer_programme,
+    "agglomerative": agglomerative,
+}
 CHOICES = {
     "code": ("fast", "gp", "rff"),
     "partitions": ("auto", *PARTITIONS),
@@ -46,12 +53,16 @@ class LINC:
         contexts and agglomerative beyond.
     search: from scratch, "orders", "ges", or "two-stage" (pooled PC, then orient).
     margin: bits by which a decided edge beats its best rivals, beside a little for each row.
+    features: with code "rff", how many random features: an even number, by default 64.
+    alpha: with partitions "ilp", the level at which a pair of contexts differs, by default 0.05.
     """
 
     code: str = "fast"
     partitions: str = "auto"
     search: str = "orders"
     margin: float = 12.0
+    features: int | None = None
+    alpha: float | None = None
 
     def __post_init__(self) -> None:
         for option, choices in CHOICES.items():
@@ -59,6 +70,21 @@ class LINC:
                 raise unknown(option, getattr(self, option), choices)
         if not (isinstance(self.margin, int | float) and self.margin > 0):
             raise InputError(f"`margin` is {self.margin!r}. Give a number of bits above 0.")
+        if self.features is not None:
+            from causalshift.codes.published_rff import check_features
+
+            self._only_with("features", "code", "rff")
+            check_features(self.features)
+        if self.alpha is not None:
+            self._only_with("alpha", "partitions", "ilp")
+            check_alpha(self.alpha)
+
+    def _only_with(self, option: str, other: str, value: str) -> None:
+        if getattr(self, other) != value:
+            raise InputError(
+                f"`{option}` has no effect with {other}={getattr(self, other)!r}. "
+                f"Leave it out, or give {other}={value!r}."
+            )
 
     @property
     def name(self) -> str:
@@ -81,7 +107,7 @@ class LINC:
             presence=weighed.presence,
             direction=weighed.direction,
             decided=decided,
-            rests_on=_grounds(scores, weighed, decided, question),
+            rests_on=grounds(dag, decided, question, partial(_by_shape, scores, weighed)),
             notes=(*notes, *[OUT_OF_TIME] * scores.cut_short),
         )
 
@@ -91,9 +117,9 @@ class LINC:
 
             return ExactGP(question.table, run.seed)
         if self.code == "rff":
-            from causalshift.codes.published_rff import RandomFeatures
+            from causalshift.codes.published_rff import FEATURES, RandomFeatures
 
-            return RandomFeatures(question.table, run.seed)
+            return RandomFeatures(question.table, run.seed, self.features or FEATURES)
         return FastCode(columns_of(question.table), question.constraints)
 
     def _score(self, code: GroupCode, question: Question) -> LocalScore:
@@ -103,53 +129,44 @@ class LINC:
                 return code
             few = len(question.table.contexts) <= EXHAUSTIVE_CONTEXTS
             name = "exhaustive" if few else "agglomerative"
-        return Partitioned(code, PARTITIONS[name], question.constraints.targets)
+        search = PARTITIONS[name]
+        if self.alpha is not None:
+            search = partial(integer_programme, alpha=self.alpha)
+        return Partitioned(code, search, question.constraints.targets)
 
     def _search(
         self, code: GroupCode, scores: Scores, question: Question
     ) -> tuple[Weighed, Bools, list[str]]:
         """The best graph, the edges that an earlier stage left in doubt, and its notes."""
-        constraints, pdag = question.constraints, question.pdag
+        constraints = question.constraints
         unsure = np.zeros_like(constraints.required)
         notes: list[str] = []
-        if pdag is None and self.search == "orders":
+        if question.pdag is not None:
+            return weigh_within(scores, question.pdag), unsure, notes
+        if self.search == "orders":
             suggest = None
             if isinstance(code, FastCode):
                 suggest = partial(scores.run.map_in_time, "Screening", further_parents, code)
             return best_dag(scores, constraints, suggest), unsure, notes
-        if pdag is None and self.search == "ges":
+        if self.search == "ges":
             pdag = constraints.class_of(greedy_equivalence(scores, constraints))
-        elif pdag is None:
+        else:
             from causalshift.methods.pooled_pc import starting_class
 
             pdag, unsure, notes = starting_class(question, scores.run)
-        return weigh_within(scores, pdag), unsure, notes
+        return weigh_beyond(scores, pdag, constraints), unsure, notes
 
 
 def _groups(scores: Scores, family: Family) -> Ints:
     return cast(Length, scores(*family)).groups
 
 
-def _grounds(
-    scores: Scores, weighed: Weighed, decided: Bools, question: Question
-) -> dict[tuple[int, int], str]:
-    """What each decided direction rests on: the first of these that rules its reverse out."""
-    current, structural = dict(families(weighed.dag)), cpdag(weighed.dag)
-    allowed = question.constraints.class_of(weighed.dag)
-    if question.pdag is not None:
-        allowed &= propagate(question.pdag)
-    told = question.constraints.directed
+def _by_shape(scores: Scores, weighed: Weighed, cause: int, effect: int) -> bool:
+    """Whether the best graph with this edge reversed needs no more mechanisms."""
 
-    def mechanisms(parents: dict[int, Parents]) -> int:
-        return sum(len(set(_groups(scores, family).tolist())) for family in parents.items())
+    def mechanisms(chosen: Iterable[Family]) -> int:
+        return sum(len(set(_groups(scores, family).tolist())) for family in chosen)
 
-    def ground(cause: int, effect: int) -> str:
-        if told[cause, effect] or (structural[effect, cause] and not allowed[effect, cause]):
-            return "knowledge"
-        if not structural[effect, cause]:
-            return "structure"
-        rival = weighed.reversals.get((cause, effect), {})
-        more = mechanisms(rival) > mechanisms({child: current[child] for child in rival})
-        return "changes" if more else "shape"
-
-    return {edge: ground(*edge) for edge in edges(decided)}
+    rival = weighed.reversals.get((cause, effect), {})
+    own = ((child, parents_of(weighed.dag, child)) for child in rival)
+    return mechanisms(rival.items()) <= mechanisms(own)

@@ -9,8 +9,9 @@ from causalshift.errors import InputError
 from causalshift.graphs.dags import extension
 from causalshift.independence.named import OF_INDEPENDENCE, Test, build, check
 from causalshift.methods.contract import Finding, Question
+from causalshift.methods.grounds import grounds
 from causalshift.methods.pooling import learn
-from causalshift.methods.shifts import Shifts, check_alpha, grounds
+from causalshift.methods.shifts import Shifts, check_alpha
 from causalshift.runtime.run import Run
 from causalshift.search.colliders import SMALLEST_P
 
@@ -56,7 +57,7 @@ class PooledPC:
             presence=-np.log2(found.weakest + SMALLEST_P),
             direction=np.full(dag.shape, np.nan),
             decided=decided,
-            rests_on=grounds(decided, found.equivalence_class, question),
+            rests_on=grounds(dag, decided, question),
             p_values=p_values,
             notes=(*notes, *found.notes, *shifts.notes()),
         )

@@ -25,7 +25,6 @@ _SHARE_OF_TIME = 0.75  # the rest is for the mechanisms of the graph that was fo
 
 @dataclass(frozen=True, eq=False)
 class Learnt:
-    equivalence_class: Bools
     pdag: Bools  # the class, with what the context directs if that was asked for
     unsure: Bools  # edges whose presence, or whose direction in `pdag`, rests on a close call
     weakest: Floats  # the largest p-value of each pair
@@ -56,25 +55,25 @@ def learn(
     )
     skeleton = pc.adjacent[:context, :context]
 
-    def oriented(verdicts: Verdicts) -> tuple[Bools, Bools]:
+    def oriented(verdicts: Verdicts) -> Bools:
         inner = {triple: says for triple, says in verdicts.items() if triple.b != context}
         outer = {triple: says for triple, says in verdicts.items() if triple.b == context}
         base = equivalence_class(skeleton, known, inner) if given is None else propagate(given)
-        return base, directed_by_context(base, outer)
+        return directed_by_context(base, outer)
 
     fixed = _fixed(question)
     firm = fixed | fixed.T | (weakest <= CLEAR * alpha) & (not pc.cut_short)
     verdicts = {triple: triple.lacking > alpha >= triple.holding for triple in triples}
     doubtful = [triple for triple in triples if not _is_clear(triple, firm, alpha)]
-    base, pdag = oriented(verdicts)
+    pdag = oriented(verdicts)
 
     unsure = ~firm[:context, :context]
     for either in (False, True):
-        unsure |= ~pdag.T & (oriented(verdicts | dict.fromkeys(doubtful, either))[1].T)
+        unsure |= ~pdag.T & oriented(verdicts | dict.fromkeys(doubtful, either)).T
     if given is None:
         unsure |= _disputed(pdag, {t: v for t, v in verdicts.items() if t not in doubtful})
     unsure &= ~constraints.required
-    return Learnt(base, pdag, unsure, weakest[:context, :context], _notes(pc))
+    return Learnt(pdag, unsure, weakest[:context, :context], _notes(pc))
 
 
 def _pruned(

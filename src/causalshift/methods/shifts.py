@@ -6,9 +6,10 @@ import numpy as np
 
 from causalshift.arrays import Bools, Family, Floats, Ints, Parents
 from causalshift.errors import InputError, listed
-from causalshift.graphs.dags import edges, families, propagate
+from causalshift.graphs.dags import families, propagate
 from causalshift.independence.contract import Invariance
 from causalshift.methods.contract import Finding, Question
+from causalshift.methods.grounds import grounds
 from causalshift.runtime.run import Run
 from causalshift.search.scores import Scores
 from causalshift.search.within import orient
@@ -161,16 +162,7 @@ def fewest_shifts(
         presence=np.full(dag.shape, np.nan),
         direction=margin.T,
         decided=decided,
-        rests_on=grounds(decided, pdag, question),
+        rests_on=grounds(dag, decided, question),
         p_values=p_values,
         notes=(*notes, *shifts.notes()),
     )
-
-
-def grounds(decided: Bools, pdag: Bools, question: Question) -> dict[tuple[int, int], str]:
-    """What each decided direction rests on. `pdag` is the class before changes are heard."""
-    told = question.constraints.directed
-    return {
-        edge: "knowledge" if told[edge] else "changes" if pdag.T[edge] else "structure"
-        for edge in edges(decided)
-    }

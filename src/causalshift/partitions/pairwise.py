@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 
 from causalshift.arrays import Bools, Floats
-from causalshift.errors import InputError
 from causalshift.partitions.exhaustive import Cost, Group
 
 
@@ -23,8 +22,6 @@ def integer_programme(cost: Cost, contexts: Sequence[int], alpha: float = 0.05) 
     By the no-hypercompression inequality, two mechanisms beat a true single one by k bits with
     probability at most 2^−k. So only the gain beyond −log₂ α counts for keeping a pair apart.
     """
-    if not 0 < alpha <= 1:
-        raise InputError(f"alpha is a significance level, above 0 and at most 1, not {alpha}.")
     ordered = sorted(contexts)
     together = _cluster(gains(cost, ordered) + math.log2(alpha), len(ordered))
     return sorted({tuple(np.compress(row, ordered).tolist()) for row in together})

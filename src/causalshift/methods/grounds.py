@@ -1,0 +1,31 @@
+"""What each decided direction rests on, for every method."""
+
+from collections.abc import Callable
+
+from causalshift.arrays import Bools
+from causalshift.graphs.dags import cpdag, edges, propagate
+from causalshift.methods.contract import Question
+
+
+def grounds(
+    dag: Bools,
+    decided: Bools,
+    question: Question,
+    by_shape: Callable[[int, int], bool] = lambda cause, effect: False,
+) -> dict[tuple[int, int], str]:
+    """The first that rules the reverse out. `by_shape` tells where changes alone do not."""
+    told, equivalent = question.constraints.directed, cpdag(dag)
+    possible = equivalent & (dag | ~told.T)
+    if question.pdag is not None:
+        possible &= question.pdag
+    if (possible != equivalent).any():
+        possible = propagate(possible)
+
+    def ground(cause: int, effect: int) -> str:
+        if told[cause, effect] or (equivalent[effect, cause] and not possible[effect, cause]):
+            return "knowledge"
+        if not equivalent[effect, cause]:
+            return "structure"
+        return "shape" if by_shape(cause, effect) else "changes"
+
+    return {edge: ground(*edge) for edge in edges(decided)}
