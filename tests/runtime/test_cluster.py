@@ -86,6 +86,30 @@ def test_shared_reaches_each_worker_once_and_is_dropped_at_the_end(client, tmp_p
     assert client.status == "running"
 
 
+def copies_sent(client, data, **keywords):
+    """All that each worker is sent beside its tasks, as a multiple of the size of the values."""
+    sizes = {}
+
+    def weigh(dask_scheduler):
+        held = dask_scheduler.worker_plugins.items()
+        return {name: len(parcel) for name, parcel in held if name.startswith("causalshift")}
+
+    def watch(stage, done, total):
+        if done == total:
+            sizes.update(client.run_on_scheduler(weigh))
+
+    remote = cs.discover(data, "context", client=client, progress=watch, **keywords)
+    assert remote.to_json() == cs.discover(data, "context", **keywords).to_json()
+    return sum(sizes.values()) / data.drop(columns="context").to_numpy().nbytes
+
+
+def test_the_search_and_the_description_share_one_copy_of_the_rows(client):
+    data = chain(sizes=(2000, 2000, 2000))
+    assert 1 < copies_sent(client, data) < 1.1
+    drifting = data.assign(W=data["X"].cumsum(), t=range(len(data)))  # described twice
+    assert 0.8 < copies_sent(client, drifting, time="t") < 0.9  # the clock is not sent
+
+
 def test_a_batch_known_to_be_quicker_than_the_trip_stays_here(client, monkeypatch):
     def process(shared, item):
         return os.getpid()

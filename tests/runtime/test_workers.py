@@ -1,14 +1,17 @@
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from causalshift.errors import InputError
+from causalshift.runtime.run import Run
 from causalshift.runtime.workers import start, thread_count
 
 PATIENCE = 60  # seconds; reached only when a test fails
@@ -47,6 +50,29 @@ def test_as_many_tasks_run_at_once_as_were_asked_for_and_no_thread_is_left():
         }
     assert len(threads) == 3
     assert {thread for thread in threads if thread.is_alive()} == {threading.current_thread()}
+
+
+def test_a_time_limit_leaves_every_thread_at_work():
+    with start(5) as workers:
+        run = Run(workers=workers, deadline=time.monotonic() + 3600)
+        places = run.map_in_time("", threading.Barrier.wait, threading.Barrier(5), [PATIENCE] * 5)
+    assert sorted(places) == list(range(5))
+
+
+def test_after_the_deadline_no_item_is_begun_or_counted_as_done(monkeypatch):
+    begun, progress = [], []
+    monkeypatch.setattr(time, "monotonic", lambda: len(begun))
+    run = Run(deadline=3.5, progress=lambda stage, done, total: progress.append(done))
+    answers = run.map_in_time("", lambda seen, item: seen.append(item) or item, begun, range(9))
+    assert (answers, begun, progress) == ([0, 1, 2, 3], [0, 1, 2, 3], [1, 2, 3])
+
+
+def test_a_deadline_travels_to_a_machine_with_another_clock(monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 5000)
+    monkeypatch.setattr(time, "monotonic", lambda: 10)
+    sent = pickle.dumps(Run(seed=7, deadline=25))
+    monkeypatch.setattr(time, "monotonic", lambda: 900)
+    assert (pickle.loads(sent).seed, pickle.loads(sent).deadline) == (7, 915)
 
 
 def test_a_task_may_map_on_the_same_workers():

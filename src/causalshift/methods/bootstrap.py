@@ -4,7 +4,6 @@ Rows are drawn without replacement: a flexible fit takes a repeated row for evid
 edges that are not there. The mean of such a half varies as much as that of a bootstrap sample.
 """
 
-import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +13,7 @@ from causalshift.data.limits import MIN_CONTEXT_ROWS
 from causalshift.data.table import Table
 from causalshift.methods.contract import Method, Question
 from causalshift.methods.drift import fit_despite_drift
+from causalshift.runtime.processes import with_processes
 from causalshift.runtime.run import Run
 
 
@@ -46,9 +46,8 @@ class Resamples:
 
 def resample(method: Method, question: Question, count: int, run: Run) -> Resamples:
     """Ask the question of `count` resamples, or of as many as finish in time."""
-    # Monotonic clocks differ between machines, so workers are told the time of day.
-    stop_at = time.time() + run.deadline - time.monotonic()
-    found = run.map("Resampling", _refit, (method, question, run.seed, stop_at), range(count))
+    shared = method, question, Run(run.seed, deadline=run.deadline)
+    found = with_processes(run).attempt("Resampling", _refit, shared, range(count))
     finished = [each for each in found if each is not None]
     edges = np.zeros(question.constraints.allowed.shape, np.int64)
     for pairs, _ in finished:
@@ -56,12 +55,9 @@ def resample(method: Method, question: Question, count: int, run: Run) -> Resamp
     return Resamples(edges, np.array([groups for _, groups in finished]))
 
 
-def _refit(shared: tuple[Method, Question, int, float], number: int) -> tuple[Ints, Ints] | None:
-    method, question, seed, stop_at = shared
-    run = Run(seed, deadline=time.monotonic() + stop_at - time.time())
-    if run.out_of_time():
-        return None
-    table = _half(question.table, np.random.default_rng([seed, number]))
+def _refit(shared: tuple[Method, Question, Run], number: int) -> tuple[Ints, Ints] | None:
+    method, question, run = shared
+    table = _half(question.table, np.random.default_rng([run.seed, number]))
     finding = fit_despite_drift(method, replace(question, table=table), run)
     return None if run.out_of_time() else (np.argwhere(finding.dag), finding.groups)
 

@@ -1,5 +1,6 @@
 """The same map on a Dask cluster."""
 
+import io
 import math
 import pickle
 import time
@@ -7,9 +8,10 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
+import numpy as np
 from distributed import Client, WorkerPlugin, as_completed, get_worker
 
 from causalshift.errors import InputError
@@ -20,6 +22,9 @@ PATIENCE = 10  # seconds to wait for the scheduler, and for its first worker
 RETRIES = 3
 ROUND_TRIP = 0.05  # seconds; a batch that is quicker than this is not worth sending
 CHUNKS_A_THREAD = 4  # enough to even out the load, and few enough for the scheduler
+
+Place = tuple[str, int]  # a parcel's name, and a position among its arrays
+Places = dict[int, tuple[Place, np.ndarray]]  # by the id of the array, which is held to keep it
 
 
 @contextmanager
@@ -63,6 +68,7 @@ class Cluster:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._sent: dict[int, tuple[str, object]] = {}  # holding the object keeps its id its own
+        self._arrays: Places = {}
         self._pace: dict[tuple[object, int], float] = {}  # seconds an item, in the last such batch
 
     def map(
@@ -127,9 +133,10 @@ class Cluster:
         if id(shared) not in self._sent:
             name = f"causalshift-{uuid.uuid4().hex}"
             self._sent[id(shared)] = name, shared
+            parcel = Parcel(name, shared, self._arrays)
             for _ in range(RETRIES):
                 with suppress(OSError):  # a worker died as it was being sent to
-                    self._client.register_plugin(Parcel(shared), name=name)
+                    self._client.register_plugin(parcel, name=name)
                     break
             else:
                 raise ConnectionError("The data could not be sent to the Dask workers.")
@@ -138,22 +145,48 @@ class Cluster:
 
 class Parcel(WorkerPlugin):
     """What the tasks share. Unlike scattered data, a plugin reaches workers that join later,
-    outlives the death of them all, and is never dropped from one to save memory."""
+    outlives the death of them all, and is never dropped from one to save memory.
 
-    def __init__(self, shared: object) -> None:
-        self._pickled = cloudpickle.dumps(shared)
+    It carries only the arrays that no earlier parcel has, and adds them to `sent`.
+    """
+
+    def __init__(self, name: str, shared: object, sent: Places) -> None:
+        self.arrays: list[np.ndarray] = []
+
+        def place_of(part: object) -> Place | None:
+            if type(part) is not np.ndarray or part.dtype.hasobject:
+                return None
+            if id(part) not in sent:
+                sent[id(part)] = (name, len(self.arrays)), part
+                self.arrays.append(part)
+            return sent[id(part)][0]
+
+        class Packer(cloudpickle.Pickler):
+            persistent_id = staticmethod(place_of)
+
+        Packer(file := io.BytesIO()).dump(shared)
+        self._pickled = file.getvalue()
 
     @cached_property
     def shared(self) -> object:
         """Opened by the first task, so that slow imports do not stall the worker's heartbeat."""
-        return pickle.loads(self._pickled)
+        return _Unpacker(io.BytesIO(self._pickled)).load()
+
+
+class _Unpacker(pickle.Unpickler):
+    def persistent_load(self, place: Place) -> np.ndarray:
+        name, position = place
+        return _parcel(name).arrays[position]
+
+
+def _parcel(name: str) -> Parcel:
+    return cast(Parcel, get_worker().plugins[name])
 
 
 def _work(chunk: bytes) -> tuple[list[Any], float]:
     task, name, items = pickle.loads(chunk)
-    parcel: Any = get_worker().plugins[name]
     with one_blas_thread():
-        return _timed(task, parcel.shared, items, lambda done: None)
+        return _timed(task, _parcel(name).shared, items, lambda done: None)
 
 
 def _timed(

@@ -9,7 +9,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")  # a number of bytes, or "m
 
 def require(bytes_needed: float, what: str, instead: str) -> None:
     """Raise unless the bytes fit: "{what} needs about 80 GB ... Use {instead}." """
-    room = _available()
+    room = available()
     if bytes_needed > room:
         raise InputError(
             f"{what} needs about {bytes_needed / 1e9:,.1f} GB of memory, and "
@@ -17,7 +17,7 @@ def require(bytes_needed: float, what: str, instead: str) -> None:
         )
 
 
-def _available() -> int:
+def available() -> int:
     import psutil
 
     room = psutil.virtual_memory().available

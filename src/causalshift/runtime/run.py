@@ -4,15 +4,14 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from itertools import takewhile
+from typing import Any, Protocol, TypeVar
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 Progress = Callable[[str, int, int], None]  # stage, tasks done, tasks in this stage
-
-BATCH_SECONDS = 0.1  # about how often the clock is read under a time limit
 
 
 class Workers(Protocol):
@@ -41,7 +40,7 @@ class Serial:
         return answers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     seed: int = 0
     workers: Workers = field(default_factory=Serial)
@@ -71,21 +70,37 @@ class Run:
         items: Sequence[Item],
     ) -> list[Answer]:
         """As `map`, but only the first answers come back if the deadline passes."""
-        if self.deadline == math.inf:
-            return self.map(stage, task, shared, items)
-        answers: list[Answer] = []
-        size = 2
+        answers: list[Any] = self.attempt(stage, task, shared, items)
+        return list(takewhile(lambda answer: answer is not None, answers))
+
+    def attempt(
+        self,
+        stage: str,
+        task: Callable[[Shared, Item], Answer],
+        shared: Shared,
+        items: Sequence[Item],
+    ) -> list[Answer | None]:
+        """As `map`, but an item whose turn comes after the deadline gives None."""
 
         def report(done: int) -> None:
-            self.progress(stage, len(answers) + done, len(items))
+            if not self.out_of_time():
+                self.progress(stage, done, len(items))
 
-        while len(answers) < len(items) and not self.out_of_time():
-            start = time.monotonic()
-            answers += self.workers.map(
-                task,
-                shared,
-                items[len(answers) : len(answers) + size],
-                report,
-            )
-            size *= 2 if time.monotonic() - start < BATCH_SECONDS else 1
-        return answers
+        return self.workers.map(_InTime(self, task), shared, items, report)
+
+    def __reduce__(self) -> tuple[Callable[..., "Run"], tuple[int, float]]:
+        """The seed and the deadline travel: as a time of day, since monotonic clocks differ."""
+        return _arrived, (self.seed, time.time() + self.deadline - time.monotonic())
+
+
+def _arrived(seed: int, stop_at: float) -> Run:
+    return Run(seed, deadline=time.monotonic() + stop_at - time.time())
+
+
+@dataclass(frozen=True)
+class _InTime:
+    run: Run
+    task: Callable[[Any, Any], Any]
+
+    def __call__(self, shared: object, item: object) -> Any:
+        return None if self.run.out_of_time() else self.task(shared, item)

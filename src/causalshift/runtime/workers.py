@@ -79,7 +79,7 @@ class Threads:
     """
 
     def __init__(self, count: int) -> None:
-        self._count = count
+        self.count = count
         self._helpers: list[threading.Thread] = []
         self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
 
@@ -118,7 +118,7 @@ class Threads:
                 outcomes.put(error)
 
         try:
-            self._call_helpers(help_out, min(self._count, len(items)) - 1)
+            self._call_helpers(help_out, min(self.count, len(items)) - 1)
             for done in range(1, len(items) + 1):
                 if outcomes.empty() and (index := next(waiting, None)) is not None:
                     work_on(index)

@@ -1,0 +1,115 @@
+"""Items are expressions, as only the libraries' own functions are sent to a process."""
+
+import operator
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+from chain import chain
+
+import causalshift as cs
+from causalshift.runtime import processes
+from causalshift.runtime.run import Run
+from causalshift.runtime.workers import start
+
+PID = "__import__('os').getpid()"
+SLOWLY = "__import__('time').sleep(0.01) or "
+PATIENCE = 60  # seconds; reached only when a test fails
+
+
+@pytest.fixture(autouse=True)
+def always_worth_starting(monkeypatch):
+    monkeypatch.setattr(processes, "WORTH_STARTING", 0)
+
+
+@pytest.fixture
+def started(monkeypatch):
+    found, launch = [], subprocess.Popen
+
+    def watched(*arguments, **keywords):
+        found.append(launch(*arguments, **keywords))
+        return found[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", watched)
+    return found
+
+
+def answers(expression, task=operator.call, **keywords):
+    items = [f"{SLOWLY}({number}, {expression})" for number in range(20)]
+    with start(2) as workers:
+        run = processes.with_processes(Run(workers=workers, **keywords))
+        numbers, found = zip(*run.map("", task, eval, items), strict=True)
+    assert numbers == tuple(range(20))
+    return set(found)
+
+
+def test_a_helper_hands_over_to_a_process_which_ends_with_the_batch(started):
+    assert answers(PID) == {os.getpid(), started[0].pid}
+    assert [child.poll() is None for child in started] == [False]
+
+
+def test_what_a_process_fails_to_do_is_done_here(started):
+    assert answers(f"{PID} == {os.getpid()} or __import__('os')._exit(1)") == {True}
+    assert len(started) == 1
+
+
+def test_a_python_that_cannot_be_started_loses_nothing(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
+    assert answers(PID) == {os.getpid()}
+
+
+def test_the_users_own_code_stays_here(started):
+    assert answers(PID, task=lambda function, item: function(item)) == {os.getpid()}
+    assert not started
+
+
+def test_none_starts_without_the_work_time_or_memory_to_repay_it(started, monkeypatch):
+    answers(PID, deadline=0)
+    for name, value in {"WORTH_STARTING": 3600, "BARE_PROCESS": 1e18}.items():
+        with monkeypatch.context() as patch:
+            patch.setattr(processes, name, value)
+            answers(PID)
+    assert not started
+
+
+@pytest.mark.parametrize("method", ["linc", "mss"])
+def test_resamples_from_a_process_give_the_same_answer(method, monkeypatch):
+    received, ask = [], processes._Child.ask
+
+    def watched(child, item):
+        received.append(ask(child, item))
+        return received[-1]
+
+    monkeypatch.setattr(processes._Child, "ask", watched)
+    data = chain(sizes=(60, 60, 60))
+    one, two = (cs.discover(data, "context", method=method, bootstrap=30, n_jobs=n) for n in (1, 2))
+    assert received
+    assert one.to_json() == two.to_json()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_ctrl_c_in_a_script_without_a_main_guard_leaves_no_process(tmp_path):
+    script = """
+import operator, os, signal, time
+from causalshift.runtime import processes, run, workers
+signal.signal(signal.SIGINT, signal.default_int_handler)
+processes.WORTH_STARTING = 0
+print("begun", flush=True)
+item = f'''import os, signal, time
+if os.getpid() != {os.getpid()}:
+    open("child", "w").write(str(os.getpid()))
+    os.kill({os.getpid()}, signal.SIGINT)
+    time.sleep(600)
+time.sleep(0.01)'''
+try:
+    with workers.start(2) as threads:
+        processes.with_processes(run.Run(0, threads)).map("", operator.call, exec, [item] * 9999)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    (tmp_path / "script.py").write_text(script)
+    output = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, timeout=PATIENCE)
+    assert output == b"begun\ninterrupted\n"
+    assert not psutil.pid_exists(int((tmp_path / "child").read_text()))
