@@ -155,3 +155,14 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch, module, name, extra):
     (tmp_path / name).touch()
     with pytest.raises(InputError, match=rf"causalshift\[{extra}\]"):
         prepare(tmp_path / name)
+
+
+def test_a_column_given_as_the_labels_is_no_variable():
+    frame = XYZ.assign(site=FRAME.context.factorize()[0])
+    assert prepare(frame, context=frame["site"]).variables == ("X", "Y", "Z")
+    assert "site" in prepare(frame, context=frame["site"].clip(0, 1)).variables
+
+
+def test_a_mask_is_not_taken_for_the_columns_0_and_1():
+    with pytest.raises(InputError, match="Unknown column True"):
+        prepare(XYZ.to_numpy(), columns=[True, False, True])

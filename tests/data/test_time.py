@@ -99,3 +99,20 @@ def test_row_order_means_nothing():
     shuffled = frame.sample(frac=1, random_state=0)
     assert np.array_equal(prepare(frame, time="t").values, prepare(shuffled, time="t").values)
     assert len(prepare(frame, exclude="t").values) == ROWS
+
+
+def test_a_note_says_how_a_cut_without_a_zone_was_read_among_times_with_one():
+    def notes(clock):
+        return prepare(series(noise(), clock), time="t", split="2024-01-10 10:00").notes
+
+    berlin = HOURS.tz_localize("Europe/Berlin")
+    assert "as 2024-01-10 10:00:00+01:00" in notes(berlin)[0]
+    assert "as 2024-01-10 10:00:00+00:00" in notes(berlin.astype(str))[0]
+    assert notes(HOURS.astype(str)) == ()
+
+
+@pytest.mark.parametrize("cut", ["2024-03-31 02:30", "2024-10-27 02:30"])
+def test_a_cut_at_a_change_of_the_clocks_is_refused(cut):
+    days = pd.date_range("2024-01-01", periods=ROWS, freq="D", tz="Europe/Berlin")
+    with pytest.raises(InputError, match="the clocks change"):
+        prepare(series(noise(), days), time="t", split=cut)

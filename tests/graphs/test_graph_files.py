@@ -169,3 +169,14 @@ def test_drawings_mark_undirected_and_undecided_edges():
 def test_a_name_that_the_format_cannot_hold_is_refused(to, name):
     with pytest.raises(InputError, match="Rename it"):
         formats.write(nx.DiGraph([(name, "b")]), to)
+
+
+def test_a_matrix_as_a_german_spreadsheet_saves_it(tmp_path):
+    (file := tmp_path / "matrix.csv").write_text(";a;b;\na;0;0,5;\nb;0,0;0;\n")
+    assert list(as_graph(file).edges) == [("a", "b")]
+
+
+def test_names_on_one_side_of_a_matrix_are_pointed_out(tmp_path):
+    (file := tmp_path / "matrix.csv").write_text(",a,B\na,0,1\nb,0,0\n")
+    with pytest.raises(InputError, match="'B', 'b' only as a row or only as a column"):
+        as_graph(file)

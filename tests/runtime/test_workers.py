@@ -85,13 +85,7 @@ def test_a_task_may_map_on_the_same_workers():
 
 def test_n_jobs_counts_as_in_scikit_learn(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 2, 4, 6}, raising=False)
-    assert [thread_count(n) for n in (None, 1, 7, -1, -2, -9)] == [1, 1, 7, 4, 3, 1]
-
-
-@pytest.mark.parametrize("n_jobs", [0, 1.5, "2"])
-def test_bad_n_jobs_is_refused(n_jobs):
-    with pytest.raises(InputError, match="-1 for every core"), start(n_jobs):
-        pass
+    assert [thread_count(n) for n in (1, 7, -1, -2, -9)] == [1, 7, 4, 3, 1]
 
 
 def test_a_helpers_exception_ends_the_map():

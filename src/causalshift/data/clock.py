@@ -31,7 +31,8 @@ def read_clock(column: pd.Series, name: Hashable) -> pd.Series:
             f"Cannot read {odd.iloc[0]!r} in the time column {name!r} without guessing. Write "
             "times as numbers, or year first as in 2024-01-31 13:05:00."
         )
-    return moments
+    zoned = texts.str.contains(r"[T ]\d.*[Z+-]", na=False).any()
+    return moments if zoned else moments.dt.tz_localize(None)
 
 
 def ticks(clock: pd.Series) -> Floats:
@@ -39,9 +40,9 @@ def ticks(clock: pd.Series) -> Floats:
     return clock.rank(method="dense").to_numpy(np.float64, na_value=np.nan)
 
 
-def periods(clock: pd.Series, split: list[Any]) -> Contexts:
+def periods(clock: pd.Series, split: list[Any], notes: list[str]) -> Contexts:
     """A context for each stretch between cuts. A row exactly at a cut starts the later one."""
-    cuts = sorted({_moment(cut, clock): str(cut) for cut in split}.items())
+    cuts = sorted({_moment(cut, clock, notes): str(cut) for cut in split}.items())
     shown = [text for _, text in cuts]
     labels = (
         f"before {shown[0]}",
@@ -58,7 +59,7 @@ def periods(clock: pd.Series, split: list[Any]) -> Contexts:
     return contexts
 
 
-def _moment(cut: Any, clock: pd.Series) -> Any:
+def _moment(cut: Any, clock: pd.Series, notes: list[str]) -> Any:
     """A cut in the clock's own terms. From the command line it comes as text."""
     try:
         if clock.dtype.kind == "m":
@@ -66,9 +67,18 @@ def _moment(cut: Any, clock: pd.Series) -> Any:
         if clock.dtype.kind != "M":
             return pd.to_numeric(str(cut))
         moment = pd.to_datetime(str(cut), format="ISO8601")
-        return moment.tz_convert(clock.dt.tz) if moment.tz else moment.tz_localize(clock.dt.tz)
     except ValueError as error:
         raise InputError(
             f"Cannot cut at {cut!r}. Write `split` like the times themselves, such as "
             f"{clock.min()}."
         ) from error
+    zone = clock.dt.tz
+    if moment.tz or not zone:
+        return moment.tz_convert(zone) if moment.tz else moment
+    moment = moment.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+    if pd.isna(moment):
+        raise InputError(
+            f"Cannot cut at {cut!r}: the clocks change then in {zone}. Add its offset from UTC."
+        )
+    notes.append(f"The cut {str(cut)!r} has no time zone, and was read as {moment}.")
+    return moment

@@ -54,9 +54,15 @@ def find_contexts(
             f"The {len(parts)} tables were stacked, and `context` alone says where a row belongs."
         )
     if not names:
-        return _of_vector(context, frame), []
+        return _of_vector(context, frame), _own_column(context, frame)
     each = [_of_labels(frame[name]) for name in names]
     return (each[0] if len(each) == 1 else _combined(each)), names
+
+
+def _own_column(labels: Any, frame: pd.DataFrame) -> list[Hashable]:
+    """With `context=frame["site"]`, that column is no variable: it would explain changes away."""
+    is_own = isinstance(labels, pd.Series) and labels.equals(frame.get(labels.name))
+    return [labels.name] if is_own else []
 
 
 def _of_vector(labels: Any, frame: pd.DataFrame) -> Contexts:

@@ -49,7 +49,7 @@ def as_list(names: Any) -> list[Any]:
 def find(name: Hashable, known: Iterable[Hashable], kind: str) -> Hashable:
     """The known name that is meant: the same one, or else the only one spelt alike."""
     names = list(known)
-    if name in names:
+    if name in names and not isinstance(name, bool | np.bool_):  # True of a mask would be column 1
         return names[names.index(name)]
     alike = [each for each in names if spelling(each) == spelling(name)]
     if len(alike) != 1:

@@ -79,7 +79,7 @@ def _prepare(
         clock = read_clock(frame[time], time)
         timing[time] = ticks(clock)
         if split:
-            cut = periods(clock, split)
+            cut = periods(clock, split, notes)
             contexts, has_context = contexts.crossed(cut) if has_context else cut, True
     check_contexts(contexts, sources)
     notes += spelt_alike(contexts)

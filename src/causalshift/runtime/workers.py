@@ -6,7 +6,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from numbers import Integral
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def start(n_jobs: int | None, client: "Client | str | None" = None) -> Iterator[Workers]:
+def start(n_jobs: int, client: "Client | str | None" = None) -> Iterator[Workers]:
     """Workers for one run. With a Dask client or a scheduler's address, the cluster's are used."""
     count = thread_count(n_jobs)
     with one_blas_thread(), _plain_interrupts():
@@ -47,14 +46,8 @@ def _plain_interrupts() -> Iterator[None]:
         raise
 
 
-def thread_count(n_jobs: int | None) -> int:
-    """As in scikit-learn: -1 is every core this process may use, -2 all but one, None is one."""
-    if n_jobs is None:
-        return 1
-    if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise InputError(
-            f"n_jobs cannot be {n_jobs!r}. Give a whole number of threads, or -1 for every core."
-        )
+def thread_count(n_jobs: int) -> int:
+    """As in scikit-learn: -1 is every core this process may use, -2 all but one."""
     if n_jobs > 0:
         return int(n_jobs)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

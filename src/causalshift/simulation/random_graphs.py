@@ -1,5 +1,7 @@
 """Random DAGs."""
 
+from numbers import Real
+
 import numpy as np
 
 from causalshift.arrays import Bools
@@ -40,8 +42,8 @@ def random_dag(
     """A DAG whose node order tells nothing. If `ambiguous`, its class has another member."""
     if topology not in TOPOLOGIES:
         raise unknown("topology", topology, TOPOLOGIES)
-    if not 0 <= density <= 1:
-        raise InputError(f"density is the share of pairs joined, from 0 to 1, not {density}.")
+    if not (isinstance(density, Real) and 0 <= density <= 1):
+        raise InputError(f"density is the share of pairs joined, from 0 to 1, not {density!r}.")
     for _ in range(REDRAWS):
         order = rng.permutation(variables)
         dag = TOPOLOGIES[topology](variables, density, rng)[np.ix_(order, order)]

@@ -48,11 +48,18 @@ def from_csv(text: str) -> nx.DiGraph:
     for number, row in numbered:
         if len(row) != len(header):
             raise InputError(f"line {number} has {len(row)} cells, and the header {len(header)}.")
+    while len(header) > 2 and not any(row[-1] for _, row in numbered):  # a separator ends each row
+        for _, row in numbered:
+            row.pop()
     frame = pd.DataFrame(rows, columns=header, dtype=object)
-    if sorted(row[0] for row in rows) == sorted(header[1:]) and (
-        header[0] == "" or not _ends(frame)
-    ):
-        frame = frame.iloc[:, 1:].set_axis([row[0] for row in rows])
+    causes = [row[0] for row in rows]
+    if sorted(causes) == sorted(header[1:]) and (header[0] == "" or not _ends(frame)):
+        frame = frame.iloc[:, 1:].set_axis(causes)
+    elif header[0] == "" and not _ends(frame) and (odd := set(causes) ^ set(header[1:])):
+        raise InputError(
+            f"the matrix has {listed(sorted(odd))} only as a row or only as a column. Give the "
+            "same names on both; or a row an edge, under the header cause,effect."
+        )
     return from_frame(frame)
 
 
@@ -113,7 +120,7 @@ def _from_adjacency(frame: pd.DataFrame) -> nx.DiGraph:
 
 def _number(cell: Any) -> float:
     try:
-        return float(_NUMBERS.get(str(cell).lower(), cell))
+        return float(_NUMBERS.get(str(cell).lower(), str(cell).replace(",", ".")))
     except (TypeError, ValueError):
         return math.nan
 
