@@ -2,13 +2,13 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from kit import features, gram
+from kit import features, gram, shares
 from kit.meter import Cost, apart, call_cost
 from kit.pages import Page, command_line, duration, machine, table
 from matplotlib.figure import Figure
@@ -42,15 +42,30 @@ SHAPES = {
 }
 CORES = {
     "40 variables": (sparse(40), {}),
+    "100 variables, 10 contexts": (sparse(100, contexts=10), {}),
     "15 variables, dense": (sparse(15) | {"density": 0.5}, {}),
     "300,000 rows": (GROWTH["rows"][300_000], {}),
     "6 variables, 20 resamples": (sparse(6), {"bootstrap": 20}),
+    "10 variables, 100 resamples": (sparse(10), {"bootstrap": 100}),
+}
+CLUSTER = {
+    name: CORES[name]
+    for name in ("100 variables, 10 contexts", "15 variables, dense", "10 variables, 100 resamples")
 }
 UNITS = ("seconds", "peak MB")
-TIME_LIMITS = [1, 2, 5]
+TIME_LIMITS = [
+    ("100 variables", GROWTH["variables"][100], 1),
+    ("500 variables", sparse(500), 5),
+    ("100 contexts", GROWTH["contexts"][100], 1),
+    ("a million rows", GROWTH["rows"][1_000_000], 0.5),
+]
 SMALL, LARGE = sparse(6), sparse(20, contexts=10, rows=1000)
 TINY = sparse(3, contexts=2, rows=40) | {"density": 1.0}
-TOO_LARGE = ("`orient`, linc-gp",)
+LARGE_OTHERWISE = {
+    ("`orient`, linc-gp",): sparse(20),
+    ("report", "saving", "loading"): sparse(100, contexts=10),
+    ("reading a CSV", "simulating"): GROWTH["rows"][1_000_000],
+}
 
 
 class Run(NamedTuple):
@@ -100,17 +115,35 @@ class Bench:
         return [table(["problem", "one core", "two cores", "gain", "same graph"], lines)]
 
     def limits(self) -> list[str]:
-        runs = {n: self._discover(GROWTH["variables"][100], time_limit=n) for n in TIME_LIMITS}
-        lines = [[duration(n), run.cost, f"{run.f1:.2f}"] for n, run in runs.items()]
-        return [table(["`time_limit`", "whole call", "F1"], lines)]
+        lines = []
+        for name, settings, limit in TIME_LIMITS:
+            run = self._discover(settings, time_limit=limit)
+            lines.append([name, duration(limit), run.cost, f"{run.f1:.2f}"])
+        return [table(["problem", "`time_limit`", "whole call", "F1"], lines)]
 
     def features(self) -> list[str]:
-        with scratch() as first, scratch() as second:
-            small = dict(features.costs(self._sized(SMALL), first, ()))
-            large = dict(features.costs(self._sized(LARGE), second, TOO_LARGE))
-        lines = [[name, *small[name], *large.get(name, ["not run"] * 2)] for name in small]
+        small, large = self._costs(SMALL, lambda name: True), {}
+        for names, settings in LARGE_OTHERWISE.items():
+            large |= self._costs(settings, names.__contains__)
+        large |= self._costs(LARGE, lambda name: name not in large)
+        lines = [[name, *small[name], *large[name]] for name in small]
         header = ["feature", "small, Python", "small, command", "large, Python", "large, command"]
         return [table(header, lines)]
+
+    def parts(self) -> list[str]:
+        runs = [apart(shares.profile, self._sized(each)) for each in (SMALL, LARGE)]
+        lines = [
+            [part, *(f"{duration(run[part])} ({run[part] / run['all']:.0%})" for run in runs)]
+            for part in runs[0]
+        ]
+        return [table(["part", "small", "large"], lines)]
+
+    def cluster(self) -> list[str]:
+        lines = []
+        for name, (settings, options) in CLUSTER.items():
+            tasks, batches, seconds, gain = apart(shares.estimate, self._sized(settings), options)
+            lines.append([name, f"{tasks:,}", batches, duration(seconds), f"{gain:.1f}"])
+        return [table(["problem", "tasks", "batches", "one core", "estimated gain"], lines)]
 
     def blas(self) -> list[str]:
         lines = []
@@ -124,6 +157,10 @@ class Bench:
             table(["columns", "rows", "our loop", "BLAS", "ratio"], lines),
             f"On large square matrices, BLAS reaches {best:.0f} GFLOP/s.",
         ]
+
+    def _costs(self, settings: dict, wanted: Callable[[str], bool]) -> dict[str, list]:
+        with scratch() as folder:
+            return dict(features.costs(self._sized(settings), folder, wanted))
 
     def _sized(self, settings: dict) -> dict:
         return TINY if self.quick else settings
@@ -162,7 +199,7 @@ def _warm_up() -> None:
 
 
 def main() -> None:
-    sections = ["growth", "shapes", "cores", "limits", "features", "blas"]
+    sections = ["growth", "shapes", "cores", "limits", "features", "parts", "blas", "cluster"]
     parser = command_line(__doc__)
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     options = parser.parse_args()

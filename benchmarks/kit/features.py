@@ -12,25 +12,28 @@ import pandas as pd
 import causalshift as cs
 from causalshift.data.prepare import prepare
 from causalshift.graphs.dags import cpdag
+from causalshift.simulation.saving import data_csv
 from kit.meter import Cost, apart, call_cost, command_cost
 
 LIMIT = 15  # seconds, so that a slow method cannot hold up the run
-RESAMPLES = 5
+RESAMPLES = 10
 METHODS = ["linc-gp", "linc-rff", "mss", "mc"]
 GRAPHS = {"orient": "class.graphml", "explain": "dag.graphml"}
 
 
 class Feature(NamedTuple):
     ready: Callable[[], Callable[[], Any]]  # does what is not to be timed, and gives the call
-    command: list[str] | None
+    command: list[str]
 
 
-def costs(settings: dict, folder: Path, without: tuple[str, ...]) -> Iterator[tuple[str, list]]:
-    """Each feature's cost from Python, and from the command line if it has a command."""
+def costs(
+    settings: dict, folder: Path, wanted: Callable[[str], bool]
+) -> Iterator[tuple[str, list]]:
+    """Each wanted feature's cost from Python, and from the command line."""
     apart(_write_files, settings, folder)
     for name, feature in _features(settings).items():
-        if name not in without:
-            by_command = command_cost(feature.command, folder) if feature.command else ""
+        if wanted(name):
+            by_command = command_cost(feature.command, folder)
             yield name, [apart(_from_python, name, settings, folder), by_command]
 
 
@@ -45,8 +48,13 @@ def _features(settings: dict) -> dict[str, Feature]:
         "report": _verb("explain", "--report=page.html")._replace(
             ready=lambda: partial(_explained().report, "page.html")
         ),
-        "reading a CSV": Feature(lambda: partial(prepare, "data.csv", context="context"), None),
-        "saving": Feature(lambda: partial(_explained().save, "copy.json"), None),
+        "reading a CSV": Feature(
+            lambda: partial(prepare, "data.csv", context="context"),
+            ["explain", "data.csv", "--context=context", "--graph=no-edges.csv"],
+        ),
+        "saving": _verb("explain", "--out=copy.json")._replace(
+            ready=lambda: partial(_explained().save, "copy.json")
+        ),
         "loading": Feature(lambda: partial(cs.load, "result.json"), ["show", "result.json"]),
         "simulating": Feature(
             lambda: partial(cs.simulate, **settings),
@@ -76,7 +84,8 @@ def _explained() -> cs.Result:
 def _write_files(settings: dict, folder: Path) -> None:
     os.chdir(folder)
     problem = cs.simulate(**settings)
-    problem.data.to_csv("data.csv", index=False)
+    Path("data.csv").write_text(data_csv(problem))
+    Path("no-edges.csv").write_text("cause,effect\n")
     names = list(problem.graph)
     pdag = pd.DataFrame(cpdag(nx.to_numpy_array(problem.graph) > 0), names, names)
     nx.write_graphml(nx.from_pandas_adjacency(pdag.astype(int), nx.DiGraph), GRAPHS["orient"])

@@ -45,7 +45,8 @@ def call_cost(work: Callable[[], Any]) -> tuple[Cost, Any]:
         start = time.perf_counter()
         outcome = work()
         times.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MEGABYTE
+    processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN  # a long bootstrap has a child
+    peak = sum(resource.getrusage(each).ru_maxrss for each in processes) / MEGABYTE
     cut_short = any(CUT_SHORT in note for note in getattr(outcome, "notes", ()))
     return Cost(median(times), peak, cut_short), outcome
 

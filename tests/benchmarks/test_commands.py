@@ -53,6 +53,11 @@ def test_violations_are_real(load):
     assert abs(plain[0][:2000].autocorr()) < 0.1 < 0.9 < draw(memory=0.95)[0][0][:2000].autocorr()
 
 
+def test_the_profile_finds_every_part_within_the_whole(load):
+    spent = load("kit.shares").profile({"variables": 3, "density": 1.0, "rows": 40})
+    assert max(spent, key=spent.get) == "all"
+
+
 @pytest.mark.parametrize("command", ["ablation", "agreement", "assumptions", "scaling"])
 def test_a_command_finds_all_that_it_imports(load, command):
     assert callable(load(command).main)

@@ -26,6 +26,7 @@ from causalshift.data.request import Request
 from causalshift.data.series import thin
 from causalshift.data.table import Table
 from causalshift.errors import InputError, unknown
+from causalshift.runtime.blas import one_blas_thread
 
 
 def prepare(
@@ -63,6 +64,7 @@ def prepare(
         ) from error
 
 
+@one_blas_thread()  # or its threads would spin on the other cores as the search begins
 def _prepare(
     data: Any, request: Request, context: Any, split: list[Any], missing: str, seed: int
 ) -> Table:

@@ -8,7 +8,6 @@ from causalshift.arrays import Floats
 from causalshift.data.columns import Columns
 from causalshift.data.names import by_name
 from causalshift.errors import InputError, listed
-from causalshift.runtime.blas import one_blas_thread
 
 _ROUNDING = 1e-4  # of a column's spread: about what six printed digits lose
 _BLOCK_CELLS = 1 << 20
@@ -58,7 +57,6 @@ def _twins(
     return twins
 
 
-@one_blas_thread()  # or its threads would spin on the other cores as the search begins
 def _correlations(arrays: list[Floats], ranges: Floats) -> Floats:
     """In blocks and scaled to [0, 1], so that nothing large is copied and nothing overflows."""
     low, high = ranges.T[:, :, None] / 2

@@ -1,7 +1,6 @@
 """How long a series remembers its past, and which of its rows to keep."""
 
 import numpy as np
-import pandas as pd
 
 from causalshift.arrays import Floats, Ints
 from causalshift.data.columns import Columns
@@ -30,21 +29,23 @@ def thin(columns: Columns, series: list[Ints], notes: list[str]) -> Ints:
 
 def memory(values: Floats, series: list[Ints]) -> Ints:
     """For each context, the first lag at which the column has forgotten its past."""
-    curves = [_autocorrelation(values[rows]) for rows in series]
+    ranks = [_centred_ranks(values[rows]) for rows in series]
     sizes = np.array([len(rows) for rows in series])
-    first = np.array([curve[1] for curve in curves]) + 1 / sizes  # unbiased for independent rows
+    first = np.array([each[1:] @ each[:-1] for each in ranks]) + 1 / sizes  # unbiased if no memory
     # Short contexts show together what none of them shows alone.
     sure = (abs(first) * np.sqrt(sizes) > _SURE) | (abs(first @ sizes) > _SURE * sizes.sum() ** 0.5)
-    fades = [
-        1 + np.argmax(curve[1:] * np.sign(curve[1]) ** np.arange(1, len(curve)) < _FORGOTTEN)
-        for curve in curves
-    ]
-    return np.where(sure, fades, 1)
+    return np.array([_fading(each) if slow else 1 for each, slow in zip(ranks, sure, strict=True)])
 
 
-def _autocorrelation(values: Floats) -> Floats:
-    """Of the ranks, so that neither units nor outliers matter. It ends in a zero."""
-    ranks = pd.Series(values).rank().to_numpy() - (len(values) + 1) / 2
+def _centred_ranks(values: Floats) -> Floats:
+    """Of unit norm, so that neither units nor outliers matter. A constant gives zeros."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = (counts.cumsum() - counts / 2 - len(values) / 2)[level]
+    return ranks / (np.linalg.norm(ranks) or 1)
+
+
+def _fading(ranks: Floats) -> int:
     power = np.abs(np.fft.rfft(ranks, 1 << (2 * len(ranks)).bit_length())) ** 2
-    covariance = np.append(np.fft.irfft(power)[: len(ranks)], 0)
-    return covariance / covariance[0] if ranks.any() else covariance
+    correlations = np.append(np.fft.irfft(power)[1 : len(ranks)], 0)  # from lag 1
+    correlations[::2] *= np.sign(correlations[0])  # a series may also alternate
+    return 1 + int(np.argmax(correlations < _FORGOTTEN))

@@ -39,9 +39,10 @@ def fit_despite_drift(method: Method, question: Question, run: Run) -> Finding:
         constraints = replace(constraints, allowed=allowed | constraints.required)
     found = method.fit(replace(question, constraints=constraints), run)
 
-    mechanisms = describe(table, found.dag, found.groups, None, run).mechanisms
     groups = found.groups.copy()
-    for at in slow:
+    changed = [at for at in slow if np.ptp(groups[at])]
+    mechanisms = describe(table, found.dag, groups, None, run).mechanisms if changed else ()
+    for at in changed:
         if memory(_noise(table, at, mechanisms[at]), series).max() > 1:
             rest = _unexplained(table, at, mechanisms[at].parents)
             groups[at] = _merged(groups[at], rest, series, constraints.targets[at])

@@ -1,5 +1,6 @@
 """Structural equations that change between contexts: Eq. 8 of the LINC paper and two variants."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,9 +21,9 @@ class Equation:
     offset: float = 0.0
     noise: float = 1.0
 
-    def distance(self, other: "Equation") -> float:
-        gaps = np.subtract((*self.weights, self.offset), (*other.weights, other.offset))
-        return max(np.abs(gaps).max(), abs(np.log2(self.noise / other.noise)))
+    @property
+    def parameters(self) -> tuple[float, ...]:
+        return (*self.weights, self.offset, math.log2(self.noise))
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ class Equations:
         """A change to the first equation that is not a near copy of any drawn before."""
         kind = self.rng.choice(self.interventions)
         candidates = [self._change(drawn[0], kind) for _ in range(30)]
-        return max(candidates, key=lambda new: min(GAP, *(new.distance(old) for old in drawn)))
+        new, old = (np.array([each.parameters for each in some]) for some in (candidates, drawn))
+        nearest = np.abs(new[:, None] - old).max(axis=2).min(axis=1)
+        return candidates[np.minimum(nearest, GAP).argmax()]
 
     def _change(self, base: Equation, kind: str) -> Equation:
         rng = self.rng

@@ -1,6 +1,10 @@
 """A problem as files: its data, and its truth in the layout of a saved result."""
 
+import io
 import json
+
+import pandas as pd
+import pyarrow.csv
 
 from causalshift.errors import InputError, listed
 from causalshift.graphs.names import spellings
@@ -16,11 +20,18 @@ def data_csv(problem: Problem) -> str:
             f"A spreadsheet would take {listed(formulas)} for a formula. "
             "Write the data to a file that ends in .parquet, or rename these nodes."
         )
-    return problem.data.rename(columns=spellings(problem.graph)).to_csv(index=False)
+    data, body = _spelt(problem), io.BytesIO()
+    options = pyarrow.csv.WriteOptions(include_header=False)  # Arrow would quote every name
+    pyarrow.csv.write_csv(pyarrow.table(data), body, options)
+    return data[:0].to_csv(index=False, lineterminator="\n") + body.getvalue().decode()
 
 
 def data_parquet(problem: Problem) -> bytes:
-    return problem.data.rename(columns=spellings(problem.graph)).to_parquet(index=False)
+    return _spelt(problem).to_parquet(index=False)
+
+
+def _spelt(problem: Problem) -> pd.DataFrame:
+    return problem.data.rename(columns=spellings(problem.graph))
 
 
 def truth_json(problem: Problem) -> str:
