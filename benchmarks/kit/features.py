@@ -84,7 +84,7 @@ def _explained() -> cs.Result:
 def _write_files(settings: dict, folder: Path) -> None:
     os.chdir(folder)
     problem = cs.simulate(**settings)
-    Path("data.csv").write_text(data_csv(problem))
+    Path("data.csv").write_bytes(data_csv(problem))
     Path("no-edges.csv").write_text("cause,effect\n")
     names = list(problem.graph)
     pdag = pd.DataFrame(cpdag(nx.to_numpy_array(problem.graph) > 0), names, names)

@@ -138,7 +138,8 @@ def test_ctrl_c_ends_cleanly_and_leaves_the_earlier_file(run):
 def test_ctrl_c_ends_compiled_code_too():
     program = """
 import hashlib, threading
-from causalshift.cli.console import prompt_interrupts, tell
+from causalshift.cli.console import tell
+from causalshift.cli.interrupts import prompt_interrupts
 with prompt_interrupts():
     threading.Timer(0.2, tell, ["started"]).start()
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)

@@ -6,6 +6,7 @@ import socket
 import sys
 import time
 
+import numpy as np
 import pytest
 from chain import chain
 from threadpoolctl import threadpool_info
@@ -103,11 +104,25 @@ def copies_sent(client, data, **keywords):
     return sum(sizes.values()) / data.drop(columns="context").to_numpy().nbytes
 
 
-def test_the_search_and_the_description_share_one_copy_of_the_rows(client):
+def test_the_search_the_description_and_the_resamples_share_one_copy_of_the_rows(client):
     data = chain(sizes=(2000, 2000, 2000))
-    assert 1 < copies_sent(client, data) < 1.1
+    assert 1 < copies_sent(client, data, bootstrap=2) < 1.1
     drifting = data.assign(W=data["X"].cumsum(), t=range(len(data)))  # described twice
     assert 0.8 < copies_sent(client, drifting, time="t") < 0.9  # the clock is not sent
+
+
+def test_of_a_long_table_only_the_fitted_rows_are_sent(client):
+    assert copies_sent(client, chain(sizes=(40_000,) * 3)) < 0.5
+
+
+def test_matrices_arrive_as_they_were_when_sent(client):
+    values = np.random.default_rng(0).normal(size=(50, 3))
+    with start(1, client) as workers:
+        for matrix in (values, values.T, values.T.copy(), values[:3], values[:, :0], values):
+            [copy] = workers.map(lambda held, item: held[0], [matrix], [0], ignore)
+            assert np.array_equal(copy, matrix)
+            assert np.isfortran(copy) == np.isfortran(matrix)
+            values[0, 0] += 1
 
 
 def test_a_batch_known_to_be_quicker_than_the_trip_stays_here(client, monkeypatch):

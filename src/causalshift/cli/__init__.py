@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from causalshift.cli.console import INTERRUPTED, prompt_interrupts, tell
+from causalshift.cli.console import tell
+from causalshift.cli.interrupts import INTERRUPTED, prompt_interrupts
 from causalshift.errors import InputError
 
 

@@ -1,17 +1,8 @@
-"""The terminal: text that stays text, and Ctrl-C."""
+"""The terminal: text that stays text."""
 
-import os
-import signal
-import socket
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from causalshift.graphs.names import printable
-
-INTERRUPTED = 130
-GRACE = 1.0  # seconds for tidying up after Ctrl-C
 
 
 def tell(message: str) -> None:
@@ -26,27 +17,3 @@ def emit(text: str) -> None:
     else:
         sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
-
-
-@contextmanager
-def prompt_interrupts() -> Iterator[None]:
-    """Python sees Ctrl-C only between its own steps. End the process if compiled code holds on."""
-    finished = threading.Event()
-    ear, mouth = socket.socketpair()
-
-    def watch() -> None:
-        with ear:
-            while signals := ear.recv(64):
-                if signal.SIGINT in signals and not finished.wait(GRACE):
-                    tell("Interrupted.")
-                    os._exit(INTERRUPTED)
-
-    mouth.setblocking(False)
-    before = signal.set_wakeup_fd(mouth.fileno())
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        finished.set()
-        signal.set_wakeup_fd(before)
-        mouth.close()

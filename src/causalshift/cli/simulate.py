@@ -76,6 +76,6 @@ def simulate(
     if out:
         write_whole(out, (data_csv if out.suffix.lower() == ".csv" else data_parquet)(problem))
     else:
-        emit(data_csv(problem))
+        emit(data_csv(problem).decode())
     if truth:
         write_whole(truth, truth_json(problem))

@@ -7,7 +7,7 @@ import numpy as np
 
 from causalshift.arrays import Floats, Ints
 from causalshift.data.clock import periods, read_clock, ticks
-from causalshift.data.columns import Columns, choose, covariates, measurements, nuisances
+from causalshift.data.columns import Columns, choose, measurements
 from causalshift.data.contexts import (
     Contexts,
     check_contexts,
@@ -19,6 +19,7 @@ from causalshift.data.gather import gather
 from causalshift.data.holding import without_holding
 from causalshift.data.missing import POLICIES, complete_rows
 from causalshift.data.names import as_list, find, plain
+from causalshift.data.nuisances import covariates, nuisances
 from causalshift.data.order import in_time_order, sort_contexts, sort_rows
 from causalshift.data.redundant import informative
 from causalshift.data.repeats import without_copies

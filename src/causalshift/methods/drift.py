@@ -41,7 +41,7 @@ def fit_despite_drift(method: Method, question: Question, run: Run) -> Finding:
 
     groups = found.groups.copy()
     changed = [at for at in slow if np.ptp(groups[at])]
-    mechanisms = describe(table, found.dag, groups, None, run).mechanisms if changed else ()
+    mechanisms = describe(table, found.dag, found.groups, None, run).mechanisms if changed else ()
     for at in changed:
         if memory(_noise(table, at, mechanisms[at]), series).max() > 1:
             rest = _unexplained(table, at, mechanisms[at].parents)

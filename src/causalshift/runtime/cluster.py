@@ -1,30 +1,25 @@
 """The same map on a Dask cluster."""
 
-import io
 import math
 import pickle
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import cloudpickle
-import numpy as np
-from distributed import Client, WorkerPlugin, as_completed, get_worker
+from distributed import Client, as_completed
 
 from causalshift.errors import InputError
 from causalshift.runtime.blas import one_blas_thread
+from causalshift.runtime.parcels import Carriers, Parcel, received
 from causalshift.runtime.run import Answer, Item, Serial, Shared
 
 PATIENCE = 10  # seconds to wait for the scheduler, and for its first worker
 RETRIES = 3
 ROUND_TRIP = 0.05  # seconds; a batch that is quicker than this is not worth sending
 CHUNKS_A_THREAD = 4  # enough to even out the load, and few enough for the scheduler
-
-Place = tuple[str, int]  # a parcel's name, and a position among its arrays
-Places = dict[int, tuple[Place, np.ndarray]]  # by the id of the array, which is held to keep it
 
 
 @contextmanager
@@ -68,7 +63,7 @@ class Cluster:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._sent: dict[int, tuple[str, object]] = {}  # holding the object keeps its id its own
-        self._arrays: Places = {}
+        self._carriers: Carriers = {}
         self._pace: dict[tuple[object, int], float] = {}  # seconds an item, in the last such batch
 
     def map(
@@ -133,7 +128,7 @@ class Cluster:
         if id(shared) not in self._sent:
             name = f"causalshift-{uuid.uuid4().hex}"
             self._sent[id(shared)] = name, shared
-            parcel = Parcel(name, shared, self._arrays)
+            parcel = Parcel(name, shared, self._carriers)
             for _ in range(RETRIES):
                 with suppress(OSError):  # a worker died as it was being sent to
                     self._client.register_plugin(parcel, name=name)
@@ -143,50 +138,10 @@ class Cluster:
         return self._sent[id(shared)][0]
 
 
-class Parcel(WorkerPlugin):
-    """What the tasks share. Unlike scattered data, a plugin reaches workers that join later,
-    outlives the death of them all, and is never dropped from one to save memory.
-
-    It carries only the arrays that no earlier parcel has, and adds them to `sent`.
-    """
-
-    def __init__(self, name: str, shared: object, sent: Places) -> None:
-        self.arrays: list[np.ndarray] = []
-
-        def place_of(part: object) -> Place | None:
-            if type(part) is not np.ndarray or part.dtype.hasobject:
-                return None
-            if id(part) not in sent:
-                sent[id(part)] = (name, len(self.arrays)), part
-                self.arrays.append(part)
-            return sent[id(part)][0]
-
-        class Packer(cloudpickle.Pickler):
-            persistent_id = staticmethod(place_of)
-
-        Packer(file := io.BytesIO()).dump(shared)
-        self._pickled = file.getvalue()
-
-    @cached_property
-    def shared(self) -> object:
-        """Opened by the first task, so that slow imports do not stall the worker's heartbeat."""
-        return _Unpacker(io.BytesIO(self._pickled)).load()
-
-
-class _Unpacker(pickle.Unpickler):
-    def persistent_load(self, place: Place) -> np.ndarray:
-        name, position = place
-        return _parcel(name).arrays[position]
-
-
-def _parcel(name: str) -> Parcel:
-    return cast(Parcel, get_worker().plugins[name])
-
-
 def _work(chunk: bytes) -> tuple[list[Any], float]:
     task, name, items = pickle.loads(chunk)
     with one_blas_thread():
-        return _timed(task, _parcel(name).shared, items, lambda done: None)
+        return _timed(task, received(name).shared, items, lambda done: None)
 
 
 def _timed(

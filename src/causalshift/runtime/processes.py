@@ -21,7 +21,7 @@ from typing import Any
 from causalshift.runtime.blas import one_blas_thread
 from causalshift.runtime.memory import available
 from causalshift.runtime.run import Answer, Item, Run, Shared
-from causalshift.runtime.workers import Threads
+from causalshift.runtime.threads import Threads
 
 WORTH_STARTING = 2.0  # seconds of work left for each core; a process takes about one to start
 BARE_PROCESS = 300e6  # bytes

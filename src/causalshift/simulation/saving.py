@@ -12,7 +12,7 @@ from causalshift.graphs.records import FORMAT
 from causalshift.simulation.problems import Problem
 
 
-def data_csv(problem: Problem) -> str:
+def data_csv(problem: Problem) -> bytes:
     # A spreadsheet would run such a header, and to guard it would change the variable's name.
     names = spellings(problem.graph).values()
     if formulas := [name for name in names if name.lstrip().startswith(tuple("=+-@"))]:
@@ -20,10 +20,11 @@ def data_csv(problem: Problem) -> str:
             f"A spreadsheet would take {listed(formulas)} for a formula. "
             "Write the data to a file that ends in .parquet, or rename these nodes."
         )
-    data, body = _spelt(problem), io.BytesIO()
+    data, file = _spelt(problem), io.BytesIO()
+    data[:0].to_csv(file, index=False, lineterminator="\n")
     options = pyarrow.csv.WriteOptions(include_header=False)  # Arrow would quote every name
-    pyarrow.csv.write_csv(pyarrow.table(data), body, options)
-    return data[:0].to_csv(index=False, lineterminator="\n") + body.getvalue().decode()
+    pyarrow.csv.write_csv(pyarrow.table(data), file, options)
+    return file.getvalue()
 
 
 def data_parquet(problem: Problem) -> bytes:

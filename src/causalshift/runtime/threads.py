@@ -1,0 +1,91 @@
+"""The map on several threads of this process."""
+
+import ctypes
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any
+
+from causalshift.runtime.blas import limit_this_thread
+from causalshift.runtime.run import Answer, Item, Shared
+
+
+class Threads:
+    """The calling thread and its helpers take items from one iterator until it is empty.
+
+    Tasks last about a millisecond, so a future for each would cost as much as it gains.
+    """
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._helpers: list[threading.Thread] = []
+        self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+
+    def __enter__(self) -> "Threads":
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        if failure:
+            for helper in self._helpers:
+                _interrupt(helper)
+        for _ in self._helpers:
+            self._calls.put(None)
+        for helper in self._helpers:
+            helper.join()
+
+    def map(
+        self,
+        task: Callable[[Shared, Item], Answer],
+        shared: Shared,
+        items: Sequence[Item],
+        on_done: Callable[[int], None],
+    ) -> list[Answer]:
+        answers: list[Any] = [None] * len(items)
+        waiting = iter(range(len(items)))
+        outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
+
+        def work_on(index: int) -> None:
+            answers[index] = task(shared, items[index])
+            outcomes.put(None)
+
+        def help_out() -> None:
+            try:
+                for index in waiting:
+                    work_on(index)
+            except BaseException as error:
+                outcomes.put(error)
+
+        try:
+            self._call_helpers(help_out, min(self.count, len(items)) - 1)
+            for done in range(1, len(items) + 1):
+                if outcomes.empty() and (index := next(waiting, None)) is not None:
+                    work_on(index)
+                if (error := outcomes.get()) is not None:
+                    raise error
+                on_done(done)
+        finally:
+            deque(waiting, maxlen=0)  # after a failure, nothing more is begun
+        return answers
+
+    def _call_helpers(self, call: Callable[[], None], count: int) -> None:
+        for _ in range(count):
+            self._calls.put(call)
+        while len(self._helpers) < count:
+            helper = threading.Thread(target=self._serve, name="causalshift", daemon=True)
+            helper.start()
+            self._helpers.append(helper)
+
+    def _serve(self) -> None:
+        with suppress(SystemExit), limit_this_thread():
+            while call := self._calls.get():
+                call()
+
+
+def _interrupt(thread: threading.Thread) -> None:
+    """Python gives Ctrl-C to the main thread alone. Pass it on: a task can be a whole resample."""
+    if thread.ident is not None and thread.is_alive():
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+            ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
+        )
