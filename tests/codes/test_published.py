@@ -71,6 +71,13 @@ def test_exact_terms_agree_with_scikit_learn(child, parents, contexts):
     assert nats.sum() - polished.fun < 1
 
 
+def test_a_small_group_scores_the_same_from_its_own_factor(monkeypatch):
+    code = ExactGP(table_of(chain(30)))
+    shared = all_costs(code)
+    monkeypatch.setattr("causalshift.codes.published_gp.OWN_SHARE", 1)
+    assert all_costs(code) == pytest.approx(shared, abs=1e-4)
+
+
 def test_a_root_is_a_constant_mean_and_a_variance():
     code = ExactGP(table_of(chain(200)))
     terms = code.terms("z")

@@ -1,5 +1,6 @@
 """Eq. 6 with the exact RBF kernel."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -8,10 +9,12 @@ from scipy.linalg import lapack
 from causalshift.arrays import Floats
 from causalshift.codes.published import Grams, KernelCode
 from causalshift.data.table import Table
+from causalshift.runtime.compiled import compiled
 from causalshift.runtime.memory import require
 
 ROUNDING = 1e-14  # no entry of the kernel matrix is further than this from its factorisation
 FACTORS_KEPT = 8
+OWN_SHARE = 0.1  # of the rows: a group up to this size is factorised alone, at a lower rank
 
 
 class ExactGP(KernelCode):
@@ -33,16 +36,20 @@ class ExactGP(KernelCode):
         super().__init__(table)
 
     def grams(self, child: int, inputs: list[int]) -> Grams:
-        values, rest = self.columns[:, inputs], np.c_[self.offsets, self.columns[:, child]]
-        context_of_row = self.table.context_of_row
+        values, rest = (
+            self.columns.take(inputs, axis=1),
+            np.c_[self.offsets, self.columns[:, child]],
+        )
+        rows_of = np.split(np.arange(len(values)), self.table.bounds[1:-1])
 
         @lru_cache(FACTORS_KEPT)
         def factor(length: float) -> Floats:
             return kernel_factor(values, length)
 
         def gram(group: tuple[int, ...], length: float) -> Floats:
-            rows = np.isin(context_of_row, group)
-            features = factor(length)[rows]
+            rows = np.concatenate([rows_of[context] for context in group])
+            small = len(rows) <= OWN_SHARE * len(values)
+            features = kernel_factor(values[rows], length) if small else factor(length)[rows]
             if features.shape[1] > len(features):
                 features = _narrowed(features)
             design = np.hstack([features, rest[rows]])
@@ -51,15 +58,22 @@ class ExactGP(KernelCode):
         return gram
 
 
+@compiled
 def kernel_factor(values: Floats, length: float) -> Floats:
     """Φ with ΦΦᵀ = exp(−‖x − x′‖² / 2ℓ²), a column at a time, without forming that matrix."""
     rows = len(values)
     factor, unexplained = np.empty((rows, rows)), np.ones(rows)  # pages are claimed as written
     rank = 0
-    while rank < rows and unexplained[pivot := unexplained.argmax()] > ROUNDING:
-        kernel = np.exp(np.square(values - values[pivot]).sum(axis=1) / (-2 * length**2))
-        factor[rank] = (kernel - factor[:rank, pivot] @ factor[:rank]) / unexplained[pivot] ** 0.5
-        unexplained -= factor[rank] ** 2
+    while unexplained.max() > ROUNDING:
+        pivot = unexplained.argmax()
+        column, size = factor[rank], unexplained[pivot] ** 0.5
+        explained = factor[:rank, pivot].copy() @ factor[:rank]
+        for row in range(rows):
+            distance = 0.0
+            for axis in range(values.shape[1]):
+                distance += (values[row, axis] - values[pivot, axis]) ** 2
+            column[row] = (math.exp(distance / (-2 * length**2)) - explained[row]) / size
+            unexplained[row] -= column[row] ** 2
         unexplained[pivot] = 0
         rank += 1
     return factor[:rank].T.copy()
