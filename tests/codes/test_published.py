@@ -78,6 +78,19 @@ def test_a_small_group_scores_the_same_from_its_own_factor(monkeypatch):
     assert all_costs(code) == pytest.approx(shared, abs=1e-4)
 
 
+@pytest.mark.parametrize("noise", [0.3, 1e-3])
+def test_a_factor_stops_early_only_where_the_score_cannot_tell(noise):
+    values = np.random.default_rng(0).normal(size=(450, 3))
+    values[:, 2] = np.sin(2 * values[:, 0]) * values[:, 1] + noise * values[:, 2]
+    code = ExactGP(table_of(values))
+    terms = code.terms("z", "xy")
+    (coarse, _), *_, (fine, _) = code.grams(2, [0, 1])((0, 1, 2), terms.length_scale)
+    assert len(coarse) < len(fine)
+    exact = reference(code, terms, 2, [0, 1], slice(None)).log_marginal_likelihood_value_
+    cost = code.groups(2, (0, 1))((0, 1, 2)) - terms.hyperparameters
+    assert cost * BIT == pytest.approx(-exact, abs=0.02)
+
+
 def test_a_root_is_a_constant_mean_and_a_variance():
     code = ExactGP(table_of(chain(200)))
     terms = code.terms("z")

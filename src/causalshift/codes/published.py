@@ -25,10 +25,13 @@ from causalshift.graphs.names import Positions
 CONDITION = 1e13  # the most for trace(K)/σ²: beyond it, rounding error would pass for signal
 SHORTEST, LONGEST = -4, 16  # length scales, in octaves above the inputs' spread
 WORTH = 0.1  # nats that another step of the length scale must save
+SLACK = 0.01  # nats by which what the features leave out may move the determinant
 GAUSSIAN_MAD = 0.6745  # the median absolute deviation of a standard normal variable
 FARTHEST = 1e30  # fill values such as 1e308 are brought in to here, so that squares stay finite
 
-Grams = Callable[[tuple[int, ...], float], Floats]  # contexts, length scale -> a new Gram of [Φ y]
+# For contexts and a length scale: new Gram matrices of [Φ y], each closer to the code's kernel
+# than the last, and with each the trace of what ΦΦᵀ leaves out of it.
+Grams = Callable[[tuple[int, ...], float], Iterable[tuple[Floats, float]]]
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,8 @@ class _Family:
     def terms(self, group: tuple[int, ...]) -> Terms:
         _, ratio, noise, octave = self._fit(group)
         length = self._length(octave)
-        nats = terms(self.grams(group, length), self._rows(group), ratio, noise)
+        *_, (closest, _) = self.grams(group, length)
+        nats = terms(closest, self._rows(group), ratio, noise)
         fit, norm, complexity = (float(term) / BIT for term in nats)
         return Terms(fit, norm, complexity, self._price(group), ratio * noise, length, noise)
 
@@ -127,8 +131,11 @@ class _Family:
         rows = self._rows(group)
 
         def at(octave: float) -> _Fit:
-            gram = self.grams(group, self._length(octave))
-            return _Fit(*least_cost(gram, rows, self.least_noise, self.code.ratios), octave)
+            for gram, left_out in self.grams(group, self._length(octave)):
+                fit = _Fit(*least_cost(gram, rows, self.least_noise, self.code.ratios), octave)
+                if fit.ratio * left_out / 2 < SLACK:
+                    break
+            return fit
 
         if not self.inputs:
             return at(0)

@@ -1,6 +1,7 @@
 """Eq. 6 with the exact RBF kernel."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -13,8 +14,10 @@ from causalshift.runtime.compiled import compiled
 from causalshift.runtime.memory import require
 
 ROUNDING = 1e-14  # no entry of the kernel matrix is further than this from its factorisation
+TOLERANCES = (1e-6, 1e-9, ROUNDING)  # a small amplitude cannot tell the first from the last
+CHEAP_RANK = 100  # up to here, stopping early saves nothing
 FACTORS_KEPT = 8
-OWN_SHARE = 0.1  # of the rows: a group up to this size is factorised alone, at a lower rank
+OWN_SHARE = 0.25  # of the rows: a group up to this size is factorised alone, at a lower rank
 
 
 class ExactGP(KernelCode):
@@ -43,28 +46,32 @@ class ExactGP(KernelCode):
         rows_of = np.split(np.arange(len(values)), self.table.bounds[1:-1])
 
         @lru_cache(FACTORS_KEPT)
-        def factor(length: float) -> Floats:
-            return kernel_factor(values, length)
+        def factor(length: float, tolerance: float) -> Floats:
+            return kernel_factor(values, length, tolerance)
 
-        def gram(group: tuple[int, ...], length: float) -> Floats:
+        def grams(group: tuple[int, ...], length: float) -> Iterator[tuple[Floats, float]]:
             rows = np.concatenate([rows_of[context] for context in group])
-            small = len(rows) <= OWN_SHARE * len(values)
-            features = kernel_factor(values[rows], length) if small else factor(length)[rows]
-            if features.shape[1] > len(features):
-                features = _narrowed(features)
-            design = np.hstack([features, rest[rows]])
-            return design.T @ design
+            for tolerance in TOLERANCES:
+                if len(rows) <= OWN_SHARE * len(values):
+                    features = kernel_factor(values[rows], length, tolerance)
+                else:
+                    features = factor(length, tolerance)[rows]
+                if features.shape[1] > len(rows):
+                    features = _narrowed(features)
+                design = np.hstack([features, rest[rows]])
+                gram, rank = design.T @ design, features.shape[1]
+                yield gram, len(rows) - gram[:rank, :rank].trace()
 
-        return gram
+        return grams
 
 
 @compiled
-def kernel_factor(values: Floats, length: float) -> Floats:
+def kernel_factor(values: Floats, length: float, tolerance: float) -> Floats:
     """Φ with ΦΦᵀ = exp(−‖x − x′‖² / 2ℓ²), a column at a time, without forming that matrix."""
     rows = len(values)
     factor, unexplained = np.empty((rows, rows)), np.ones(rows)  # pages are claimed as written
     rank = 0
-    while unexplained.max() > ROUNDING:
+    while unexplained.max() > (ROUNDING if rank < CHEAP_RANK else tolerance):
         pivot = unexplained.argmax()
         column, size = factor[rank], unexplained[pivot] ** 0.5
         explained = factor[:rank, pivot].copy() @ factor[:rank]

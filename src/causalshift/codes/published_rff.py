@@ -62,7 +62,7 @@ class RandomFeatures(KernelCode):
             blocks = range(start, stop, BLOCK)
             return _sum(gram(at, min(at + BLOCK, stop), length) for at in blocks)
 
-        return lambda group, length: _sum(of_context(context, length) for context in group)
+        return lambda group, length: [(_sum(of_context(each, length) for each in group), 0.0)]
 
 
 def check_features(count: int) -> None:
