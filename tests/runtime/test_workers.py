@@ -180,3 +180,19 @@ def test_only_ctrl_c_is_unwrapped_from_the_error_that_compiled_code_makes_of_it(
     wrapped.__cause__ = cause()
     with pytest.raises(cause if cause is KeyboardInterrupt else SystemError), start(1):
         raise SystemError from wrapped
+
+
+def test_ctrl_c_is_not_lost_in_a_finaliser_and_the_users_handler_comes_back():
+    class Unlucky:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), start(1):
+            Unlucky()
+            for _ in range(100 * PATIENCE):
+                time.sleep(0.01)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)

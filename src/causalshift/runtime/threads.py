@@ -1,6 +1,5 @@
 """The map on several threads of this process."""
 
-import ctypes
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -9,6 +8,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from causalshift.runtime.blas import limit_this_thread
+from causalshift.runtime.interrupts import interrupt
 from causalshift.runtime.run import Answer, Item, Shared
 
 
@@ -29,7 +29,7 @@ class Threads:
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
         if failure:
             for helper in self._helpers:
-                _interrupt(helper)
+                interrupt(helper)
         for _ in self._helpers:
             self._calls.put(None)
         for helper in self._helpers:
@@ -81,11 +81,3 @@ class Threads:
         with suppress(SystemExit), limit_this_thread():
             while call := self._calls.get():
                 call()
-
-
-def _interrupt(thread: threading.Thread) -> None:
-    """Python gives Ctrl-C to the main thread alone. Pass it on: a task can be a whole resample."""
-    if thread.ident is not None and thread.is_alive():
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(
-            ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
-        )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from causalshift.errors import InputError
 from causalshift.runtime.blas import one_blas_thread
+from causalshift.runtime.interrupts import plain_interrupts
 from causalshift.runtime.run import Serial, Workers
 from causalshift.runtime.threads import Threads
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def start(n_jobs: int, client: "Client | str | None" = None) -> Iterator[Workers]:
     """Workers for one run. With a Dask client or a scheduler's address, the cluster's are used."""
     count = thread_count(n_jobs)
-    with one_blas_thread(), _plain_interrupts():
+    with one_blas_thread(), plain_interrupts():
         if client is not None:
             with _cluster(client) as cluster:
                 yield cluster
@@ -27,20 +28,6 @@ def start(n_jobs: int, client: "Client | str | None" = None) -> Iterator[Workers
         else:
             with Threads(count) as threads:
                 yield threads
-
-
-@contextmanager
-def _plain_interrupts() -> Iterator[None]:
-    """Ctrl-C while Numba hands back its arrays arrives wrapped in one SystemError for each."""
-    try:
-        yield
-    except SystemError as error:
-        cause: BaseException | None = error
-        while isinstance(cause, SystemError):
-            cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
-            raise cause from None
-        raise
 
 
 def thread_count(n_jobs: int) -> int:
