@@ -84,7 +84,8 @@ def test_a_factor_stops_early_only_where_the_score_cannot_tell(noise):
     values[:, 2] = np.sin(2 * values[:, 0]) * values[:, 1] + noise * values[:, 2]
     code = ExactGP(table_of(values))
     terms = code.terms("z", "xy")
-    (coarse, _), *_, (fine, _) = code.grams(2, [0, 1])((0, 1, 2), terms.length_scale)
+    grams = code.grams(2, [0, 1])
+    fine, coarse = (grams((0, 1, 2), terms.length_scale, ratio)[0] for ratio in (math.inf, 1))
     assert len(coarse) < len(fine)
     exact = reference(code, terms, 2, [0, 1], slice(None)).log_marginal_likelihood_value_
     cost = code.groups(2, (0, 1))((0, 1, 2)) - terms.hyperparameters

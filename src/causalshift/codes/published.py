@@ -25,13 +25,12 @@ from causalshift.graphs.names import Positions
 CONDITION = 1e13  # the most for trace(K)/σ²: beyond it, rounding error would pass for signal
 SHORTEST, LONGEST = -4, 16  # length scales, in octaves above the inputs' spread
 WORTH = 0.1  # nats that another step of the length scale must save
-SLACK = 0.01  # nats by which what the features leave out may move the determinant
 GAUSSIAN_MAD = 0.6745  # the median absolute deviation of a standard normal variable
 FARTHEST = 1e30  # fill values such as 1e308 are brought in to here, so that squares stay finite
 
-# For contexts and a length scale: new Gram matrices of [Φ y], each closer to the code's kernel
-# than the last, and with each the trace of what ΦΦᵀ leaves out of it.
-Grams = Callable[[tuple[int, ...], float], Iterable[tuple[Floats, float]]]
+# For contexts, a length scale and an expected ratio a/σ²: a new Gram matrix of [Φ y], and the
+# ratio, no less than that one, up to which its features will do for the code's kernel.
+Grams = Callable[[tuple[int, ...], float, float], tuple[Floats, float]]
 
 
 @dataclass(frozen=True)
@@ -116,8 +115,8 @@ class _Family:
     def terms(self, group: tuple[int, ...]) -> Terms:
         _, ratio, noise, octave = self._fit(group)
         length = self._length(octave)
-        *_, (closest, _) = self.grams(group, length)
-        nats = terms(closest, self._rows(group), ratio, noise)
+        gram, _ = self.grams(group, length, math.inf)
+        nats = terms(gram, self._rows(group), ratio, noise)
         fit, norm, complexity = (float(term) / BIT for term in nats)
         return Terms(fit, norm, complexity, self._price(group), ratio * noise, length, noise)
 
@@ -130,23 +129,25 @@ class _Family:
         """One context scans the length scales; a larger group starts amid its members' choices."""
         rows = self._rows(group)
 
-        def at(octave: float) -> _Fit:
-            for gram, left_out in self.grams(group, self._length(octave)):
-                fit = _Fit(*least_cost(gram, rows, self.least_noise, self.code.ratios), octave)
-                if fit.ratio * left_out / 2 < SLACK:
-                    break
-            return fit
+        def at(octave: float, ratio: float = 1.0) -> _Fit:
+            while True:
+                gram, most = self.grams(group, self._length(octave), ratio)
+                nats, ratio, noise = least_cost(gram, rows, self.least_noise, self.code.ratios)
+                if ratio <= most:
+                    return _Fit(nats, ratio, noise, octave)
 
         if not self.inputs:
             return at(0)
         if len(group) == 1:
             best = min(map(at, self.scan))
         else:
-            best = at(sorted(self._fit((context,)).octave for context in group)[len(group) // 2])
+            members = sorted((self._fit((each,)) for each in group), key=lambda fit: fit.octave)
+            middle = members[len(group) // 2]
+            best = at(middle.octave, middle.ratio)
         start = best.octave
         for move in (self.code.step, -self.code.step):
             while SHORTEST <= best.octave + move <= LONGEST:
-                if (further := at(best.octave + move)).nats >= best.nats - WORTH:
+                if (further := at(best.octave + move, best.ratio)).nats >= best.nats - WORTH:
                     break
                 best = further
             if best.octave != start:

@@ -1,5 +1,6 @@
 """Eq. 6 with random Fourier features (LINC's Appendix B.4; Rahimi and Recht 2007)."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from numbers import Integral
@@ -62,7 +63,10 @@ class RandomFeatures(KernelCode):
             blocks = range(start, stop, BLOCK)
             return _sum(gram(at, min(at + BLOCK, stop), length) for at in blocks)
 
-        return lambda group, length: [(_sum(of_context(each, length) for each in group), 0.0)]
+        def of_group(group: tuple[int, ...], length: float, _: float) -> tuple[Floats, float]:
+            return _sum(of_context(context, length) for context in group), math.inf
+
+        return of_group
 
 
 def check_features(count: int) -> None:
