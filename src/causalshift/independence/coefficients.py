@@ -19,11 +19,12 @@ _ROWS_PER_BEND = 5  # in a typical context
 
 class Coefficients:
     def __init__(self, table: Table, bends: bool) -> None:
-        columns = standardised(np.hstack([table.values, table.covariates])).T
+        # Each column in one piece, or the sums down a narrow table take several times as long.
+        columns = standardised(np.asfortranarray(np.hstack([table.values, table.covariates]))).T
         self.blocks = [table.rows(c) for c in range(len(table.contexts))]
         self.sizes = table.sizes
         within = sum(columns[:, rows].var(axis=1) for rows in self.blocks) / len(self.blocks)
-        columns = np.ascontiguousarray(columns / np.sqrt(np.maximum(within, 1e-4))[:, None])
+        columns = columns / np.sqrt(np.maximum(within, 1e-4))[:, None]
         self.values, self.covariates = np.split(columns, [len(table.variables)])
         count = min(_MOST_BENDS, int(self.sizes.mean()) // _ROWS_PER_BEND) if bends else 0
         # Chebyshev's spacing puts more knots in the tails, where rows have the most leverage.

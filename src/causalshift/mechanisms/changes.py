@@ -54,9 +54,11 @@ class _Reference:
         self.grouped, self.group, self.span = grouped, group, grouped.span(group)
         self.basis, fit = grouped.columns.bases[grouped.child], grouped.fit
         self.values = self.basis.standardised(grouped.columns.values[grouped.child, grouped.rows])
-        self.noise, gaps = float(self.values.std()), np.diff(np.sort(self.values))
+        ascending = np.sort(self.values)
+        self.least, self.most, gaps = ascending[0], ascending[-1], np.diff(ascending)
+        self.noise = self.spread = float(self.values.std())
         self.level = abs(self.values[self.span].mean() + self.basis.centre / self.basis.scale)
-        resolution = float(np.median(gaps[gaps > 0])) / 12**0.5 if gaps.any() else 1.0
+        resolution = _median(gaps[gaps > 0]) / 12**0.5 if gaps.any() else 1.0
         if group < grouped.varying:
             self.mean = as_in(fit.mean, group, fit.bounds)
             self.sd = np.exp(
@@ -72,7 +74,7 @@ class _Reference:
         outcome = self.grouped.outcome
         coarse = self.grouped.fit.target.coarse
         centre = outcome.moments(mean, sd)[0] if coarse else outcome.scale.inverse(mean)
-        return self.basis.standardised(centre).clip(self.values.min(), self.values.max())
+        return self.basis.standardised(centre).clip(self.least, self.most)
 
     def held(self, span: slice, group: int) -> Comparison:
         """Where the context, or the reference, holds the variable at one value."""
@@ -104,8 +106,14 @@ class _Reference:
         if far or _length(coded, mean, usual_sd) - best < gain / 2:
             return "offset", float(gap.mean()), bits
         noise = (self.values[span] - self.own[span]).std()
-        usual = min(noise * np.median(usual_sd / sd), max(self.values.std(), self.noise))
+        usual = min(noise * _median(usual_sd / sd), max(self.spread, self.noise))
         return "noise", float(noise - usual), bits
+
+
+def _median(values: Floats) -> float:
+    """Several times quicker than NumPy's, on the few thousand values that are fitted."""
+    ascending = np.sort(values)
+    return float(ascending[(len(values) - 1) // 2] + ascending[len(values) // 2]) / 2
 
 
 def _length(values: Floats, mean: Floats, sd: Floats) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from causalshift.arrays import Floats
 from causalshift.codes.fast.design import STRIDE
 from causalshift.mechanisms.groups import GroupedFit
 
@@ -22,11 +23,18 @@ def effect(grouped: GroupedFit, slot: int) -> tuple[str, float]:
         span = grouped.span(group)
         weights = found.weights[found.functions[group]] * involved
         share, rows = weights @ fit.mean.features[:, span], span.stop - span.start
-        explained += rows * share.var()
-        total += rows * (found.fitted[span].var() + np.mean(fit.sd[span] ** 2))
-        parent = grouped.columns.values[grouped.parents[slot], grouped.rows[span]]
-        cuts = np.unique(np.arange(STEPS + 1) * rows // STEPS)
-        moves = np.diff(np.add.reduceat(share[np.argsort(parent)], cuts[:-1]) / np.diff(cuts))
+        explained += _squares(share)
+        total += _squares(found.fitted[span]) + float(fit.sd[span] @ fit.sd[span])
+        steps = min(STEPS, rows)
+        cuts = np.arange(steps + 1) * rows // steps
+        sums = np.add.reduceat(share[grouped.causes[slot, span].argsort()], cuts[:-1])
+        means = sums / (cuts[1:] - cuts[:-1])
+        moves = means[1:] - means[:-1]
         net, gross = net + rows * moves.sum(), gross + rows * np.abs(moves).sum()
     sign = "mixed" if abs(net) <= ONE_WAY * gross else "raises" if net > 0 else "lowers"
     return sign, float(np.sqrt(explained / total))
+
+
+def _squares(values: Floats) -> float:
+    centred = values - values.sum() / len(values)
+    return float(centred @ centred)

@@ -28,6 +28,7 @@ class GroupedFit:
         self.varying = len(free)
         self.order = [context for group in self.groups for context in group]
         self.rows = columns.rows(self.order)
+        self.causes = columns.values[list(parents)].take(self.rows, axis=1)
         self.group_of = np.zeros(len(labels), np.int64)
         for number, group in enumerate(self.groups):
             self.group_of[group] = number
@@ -75,9 +76,7 @@ class GroupedFit:
 
     def _branch(self, group: int, of_mean: Bools, of_spread: Bools) -> Branch:
         fit, span = self.fit, self.span(group)
-        values = np.sort(
-            self.columns.values[np.ix_(np.array(self.parents, np.int64), self.rows[span])]
-        )
+        values = np.sort(self.causes[:, span])
         trim = values.shape[1] // 200
         inputs = values[:, [trim, values.shape[1] // 2, -1 - trim]].T
         if group >= self.varying:
