@@ -108,6 +108,7 @@ try:
         processes.with_processes(run.Run(0, threads)).map("", operator.call, exec, [item] * 9999)
 except KeyboardInterrupt:
     print("interrupted")
+    raise SystemExit  # Python takes an interrupt that passed through `exec` for unhandled
 """
     (tmp_path / "script.py").write_text(script)
     output = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, timeout=PATIENCE)
