@@ -21,6 +21,10 @@ def callable_from_python(function):
     return numba.njit(function.py_func)
 
 
+def packed(matrix):
+    return matrix[np.tril_indices(len(matrix))]
+
+
 @pytest.mark.parametrize("rows", [3, 40, 1100])
 def test_moments_are_weighted_means_and_scatter(rows, call=callable_from_python(moments)):  # noqa: B008
     rng = np.random.default_rng(rows)
@@ -29,7 +33,7 @@ def test_moments_are_weighted_means_and_scatter(rows, call=callable_from_python(
     own, w = x[:, rows:], weights[rows:]
     assert found.means[1] == pytest.approx(np.average(own, axis=1, weights=w))
     expected = np.cov(own, aweights=w, bias=True) * w.sum()
-    assert np.tril(found.scatter[1, :7, :7]) == pytest.approx(np.tril(expected))
+    assert found.scatter[1, :28] == pytest.approx(packed(expected))
 
 
 def test_fit_plus_complexity_is_the_gaussian_process_marginal_likelihood():
@@ -37,7 +41,7 @@ def test_fit_plus_complexity_is_the_gaussian_process_marginal_likelihood():
     features, prior = rng.normal(size=(60, 9)), rng.uniform(0.1, 3, 9) * (np.arange(9) != 4)
     y = features[:, 0] + rng.normal(size=60)
     both = np.column_stack([features, y])
-    mean, covariance, complexity = callable_from_python(solve)(both.T @ both, prior)
+    mean, covariance, complexity = callable_from_python(solve)(packed(both.T @ both), prior)
 
     scaled = features * np.sqrt(prior)
     process = GaussianProcessRegressor(DotProduct(0, "fixed"), alpha=1.0).fit(scaled, y)
@@ -68,7 +72,7 @@ def test_both_partition_searches_find_the_cheapest_of_all():
         for slopes in rng.normal(size=(3, 2))[rng.integers(3, size=6)]:
             x = rng.normal(size=(60, 2))
             both = np.column_stack([x, x @ slopes + rng.normal(size=60)])
-            members.append([*(both.T @ both).ravel(), 1, 60])
+            members.append([*packed(both.T @ both), 1, 60])
         members = np.array(members)
 
         def total(labels, members=members):

@@ -50,6 +50,19 @@ def test_raw_and_logged_data_agree(rng):
     assert found(**raw)[0] == found(**logged)[0] == {("x", "y"), ("y", "z")}
 
 
+def test_values_heaped_on_round_numbers_do_not_hide_an_edge(rng):
+    x = rng.normal(size=ROWS)
+    y = np.tanh(2 * x) + rng.normal(0, 0.7, ROWS)
+    x, y = (np.where(rng.random(ROWS) < 0.5, (2 * v).round() / 2, v.round(3)) for v in (x, y))
+    assert found(x=x, y=y)[0] == {("x", "y")}
+
+
+def test_a_reading_that_saturates_at_both_ends(rng):
+    x = rng.uniform(-1.7, 1.7, ROWS)
+    y = 1 / (1 + np.exp(-3 * (x + rng.normal(0, 0.5, ROWS))))
+    assert found(x=x, y=y)[0] == {("x", "y")}
+
+
 def test_a_fast_wave_is_not_taken_for_a_change(rng):
     context = np.repeat([0, 1, 2], 500)
     x = rng.normal(size=ROWS) + context

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Protocol
 
-from causalshift.arrays import Ints, Parents
+from causalshift.arrays import Floats, Ints, Parents
 
 BIT = math.log(2)  # in nats
 
@@ -22,9 +22,13 @@ class Length(float):
     groups: Ints
     plain: float  # the bits of the code itself
     surcharge: float  # the rest: what is charged for its changes
+    moves: Floats | None  # by context: how far its change moves the mean, in standard deviations
 
     @classmethod
-    def of(cls, plain: float, groups: Ints, surcharge: float = 0.0) -> "Length":
+    def of(
+        cls, plain: float, groups: Ints, surcharge: float = 0.0, moves: Floats | None = None
+    ) -> "Length":
         length = cls(plain + surcharge)
         length.groups, length.plain, length.surcharge = groups, plain, surcharge
+        length.moves = moves
         return length

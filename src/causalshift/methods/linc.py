@@ -11,7 +11,6 @@ from causalshift.arrays import Bools, Family, Ints
 from causalshift.codes.contract import GroupCode, Length
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.columns import columns_of
-from causalshift.codes.fast.screen import further_parents
 from causalshift.codes.partitioned import Partitioned, PartitionSearch
 from causalshift.errors import InputError, unknown
 from causalshift.graphs.dags import families, parents_of
@@ -21,6 +20,7 @@ from causalshift.methods.shifts import check_alpha
 from causalshift.partitions.exhaustive import exhaustive
 from causalshift.partitions.pairwise import agglomerative, integer_programme
 from causalshift.runtime.run import Run
+from causalshift.search.audit import Audit
 from causalshift.search.evidence import Weighed, weigh_beyond, weigh_within
 from causalshift.search.ges import greedy_equivalence
 from causalshift.search.orders import best_dag
@@ -135,7 +135,7 @@ class LINC:
         return Partitioned(code, search, question.constraints.targets)
 
     def _search(
-        self, code: GroupCode, scores: Scores, question: Question
+        self, code: GroupCode, scores: PayingScores, question: Question
     ) -> tuple[Weighed, Bools, list[str]]:
         """The best graph, the edges that an earlier stage left in doubt, and its notes."""
         constraints = question.constraints
@@ -144,10 +144,10 @@ class LINC:
         if question.pdag is not None:
             return weigh_within(scores, question.pdag), unsure, notes
         if self.search == "orders":
-            suggest = None
-            if isinstance(code, FastCode):
-                suggest = partial(scores.run.map_in_time, "Screening", further_parents, code)
-            return best_dag(scores, constraints, suggest), unsure, notes
+            if not isinstance(code, FastCode):
+                return best_dag(scores, constraints), unsure, notes
+            audit = Audit(scores, code)
+            return best_dag(scores, constraints, audit.suggest, audit), unsure, notes
         if self.search == "ges":
             pdag = constraints.class_of(greedy_equivalence(scores, constraints))
         else:

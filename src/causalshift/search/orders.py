@@ -18,16 +18,23 @@ from causalshift.search.within import orient
 
 # For each family, sets of further parents that are worth scoring.
 Suggest = Callable[[Sequence[Family]], list[list[Parents]]]
+# May raise the scores of a graph's edges, and returns the variables that it touched.
+Audit = Callable[[Sequence[Parents], bool], set[int]]
 
 CLOSE = 200.0  # bits within which a rival is worth improving
 GAIN = 1e-7  # below this, a difference of scores is rounding
 
 
-def best_dag(scores: Scores, constraints: Constraints, suggest: Suggest | None = None) -> Weighed:
+def best_dag(
+    scores: Scores,
+    constraints: Constraints,
+    suggest: Suggest | None = None,
+    audit: Audit = lambda graph, settled: set(),
+) -> Weighed:
     """Without `suggest`, every allowed variable is tried as a further parent."""
     search = _Search(scores, constraints, suggest)
     while True:
-        search.settle()
+        search.settle(audit)
         weighed = search.weigh()
         if weighed is not None:
             return weighed
@@ -47,10 +54,16 @@ class _Search:
         scores.total(constraints.required)  # needed even when time is up
         self._improve({child for child in variables if len(scores.known[child]) > 1})
 
-    def settle(self) -> None:
+    def settle(self, audit: Audit) -> None:
         """Cheap moves first, since most rivals of an unfinished graph would be scored in vain."""
-        moves = self._additions, self._replacements
-        while any(self._improve(self._score(move())) for move in moves):
+        moves = (
+            lambda: self._score(self._lessened(dict(enumerate(self.graph.parents)))),
+            lambda: self._audited(audit, settled=False),
+            lambda: self._score(self._additions()),
+            lambda: self._score(self._replacements()),
+            lambda: self._audited(audit, settled=True),
+        )
+        while any(self._improve(move()) for move in moves):
             pass
 
     def weigh(self) -> Weighed | None:
@@ -59,7 +72,7 @@ class _Search:
         edges = [(cause, effect) for effect, causes in enumerate(graph.parents) for cause in causes]
         rivals = {edge: self._rivals(*edge) for edge in edges if not self.scores.run.out_of_time()}
         close = [r for pair in rivals.values() for r in pair if r and graph.cost(r) < CLOSE]
-        nearby = (family for rival in close for family in self._adapted(rival))
+        nearby = (family for rival in close for family in self._lessened(rival))
         if touched := self._score(nearby):
             if self._improve(touched):
                 return None
@@ -89,6 +102,11 @@ class _Search:
             presence[:] = direction[:] = np.nan  # the rivals were not all scored
         reversals = {edge: pair[1] for edge, pair in rivals.items() if pair[1]}
         return Weighed(graph.matrix(), presence, direction, reversals)
+
+    def _audited(self, audit: Audit, settled: bool) -> set[int]:
+        touched = audit(self.graph.parents, settled)
+        self.suggested = {f: more for f, more in self.suggested.items() if f[0] not in touched}
+        return touched
 
     def _rivals(self, cause: int, effect: int) -> tuple[Change | None, Change | None]:
         window, other = self.graph.around(cause, effect), {cause: effect, effect: cause}
@@ -132,7 +150,7 @@ class _Search:
         return improved
 
     def _additions(self) -> Iterator[Family]:
-        """The parent sets that adding, dropping or simply reversing an edge would need."""
+        """The parent sets that adding or simply reversing an edge would need."""
         current = self.graph.parents
         fresh = [family for family in enumerate(current) if family not in self.suggested]
         self.suggested.update(zip(fresh, self.suggest(fresh), strict=False))
@@ -140,7 +158,6 @@ class _Search:
             for more in self.suggested.get((child, parents), []):
                 yield child, joined(parents, *more)
             for parent in parents:
-                yield child, without(parents, parent)
                 yield parent, joined(current[parent], child)
 
     def _replacements(self) -> Iterator[Family]:
@@ -156,9 +173,9 @@ class _Search:
                 for more in self.suggested.get((child, parents), [])[:2]:
                     yield child, joined(rest, *more)
 
-    def _adapted(self, rival: Change) -> Iterator[Family]:
-        """A rival may do better with one parent fewer."""
-        for child, parents in rival.items():
+    def _lessened(self, graph: Change) -> Iterator[Family]:
+        """Those with one parent fewer."""
+        for child, parents in graph.items():
             for parent in parents:
                 yield child, without(parents, parent)
 

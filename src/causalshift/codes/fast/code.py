@@ -10,7 +10,7 @@ from causalshift.codes.fast.columns import Columns
 from causalshift.codes.fast.design import interactions, main_effects
 from causalshift.codes.fast.fit import Fit, Rows, fit
 from causalshift.codes.fast.functions import NEW_FUNCTION
-from causalshift.codes.fast.shifts import shift_price
+from causalshift.codes.fast.shifts import shifts
 from causalshift.graphs.constraints import Constraints
 
 EDGE_PRICE = 3.0  # nats, beside those that name the parent
@@ -27,7 +27,9 @@ class FastCode:
         """Bits for the child in all contexts, under its best partition."""
         fitted = self.fit(child, parents)
         nats = fitted.length + self.edge * len(parents)
-        return Length.of(nats / BIT, self._labels(child, fitted.groups), shift_price(fitted) / BIT)
+        moves = np.zeros(len(self.columns.sizes))
+        price, moves[~self.columns.held[child]] = shifts(fitted)
+        return Length.of(nats / BIT, self._labels(child, fitted.groups), price / BIT, moves)
 
     def groups(self, child: int, parents: Parents) -> GroupCost:
         """The cost of one whole mechanism for some contexts, for the other partition searches."""

@@ -26,7 +26,8 @@ SLICES = 6  # of the fitted function, that may each have a shape of noise
 HINT = 0.5  # standard deviations above chance at which residuals call for a finer block
 SETTLED = 0.1  # the share of precision that new weights must promise, to be worth a pass
 GAIN = 0.02  # nats a row that the last pass must have gained, likewise
-FINER = 10.0  # nats that it must have gained, to try finer blocks again
+FINER = 10.0  # nats that it must have gained, to try finer blocks again...
+FINER_GAIN = 0.004  # ...and nats a row
 HOPE = 0.02  # nats a row by which a scale may trail another, and still be refined...
 UNSETTLED = 0.5  # ...unless new weights promise this much
 
@@ -52,6 +53,7 @@ class Fit(NamedTuple):
     length: float  # nats
     groups: Ints
     target: Target
+    inputs: Floats
     bounds: Ints
     mean: Part
     spread: Part
@@ -92,7 +94,7 @@ def _refined(best: Fit, rows: Rows, always: tuple[Block, ...], bar: float) -> Fi
         hint = HINT if len(mean.weights) == 1 else -math.inf
         finer = _promising(finer, rows.inputs, best.residuals, weights, room, hint)
         unsettled = (promise > SETTLED or target.coarse) and gain > GAIN * len(weights)
-        if not (unsettled or (finer and gain > FINER)):
+        if not (unsettled or (finer and gain > max(FINER, FINER_GAIN * len(weights)))):
             break
         tried.update(finer)
         latest = _pass(target, rows, layout_of(always + trying + finer), response, weights, best.sd)
@@ -164,4 +166,4 @@ def _pass(
     kinds = kinds_of_row(fitted, mean.regression.intercepts, groups, rows.bounds, SLICES)
     length = residual_length(target.cells, fitted, signed, turned, kinds)
     length += mean.regression.cost + logs.cost + target.price
-    return Fit(length, groups, target, rows.bounds, mean, spread, sd, residuals, floor)
+    return Fit(length, groups, target, rows.inputs, rows.bounds, mean, spread, sd, residuals, floor)

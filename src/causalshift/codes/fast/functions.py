@@ -1,13 +1,13 @@
 """Which contexts share a function. Costs are in nats.
 
 A group of contexts is one vector, the sum of its members': their scatter in units of their noise,
-flattened, then 1, then their number of rows.
+packed, then 1, then their number of rows.
 """
 
 import numpy as np
 
 from causalshift.arrays import Floats, Ints
-from causalshift.codes.fast.algebra import factorise
+from causalshift.codes.fast.algebra import add, factorise, row_of, select
 from causalshift.codes.fast.moments import Moments
 from causalshift.codes.fast.prices import group_price, renumbered
 from causalshift.partitions.subsets import cheapest_partition
@@ -22,42 +22,30 @@ CLEAR = 10.0  # a context that prefers the majority by this much is not asked ag
 @inlined
 def share_functions(data: Moments, noise: Floats, priors: Floats, start: Ints) -> Ints:
     """Labels from 0, under one prior for every function, and with every offset free."""
-    contexts, kept, rows = len(noise), 0, 0.0
-    index, prior = np.zeros(len(priors) + 1, np.int64), np.zeros(len(priors))
-    for j in range(len(priors)):
-        if priors[j] > 0:
-            index[kept], prior[kept], kept = j, priors[j], kept + 1
-    index[kept], members = len(priors), np.zeros((contexts, (kept + 1) ** 2 + 2))
+    contexts, rows, chosen = len(noise), 0.0, np.empty(data.scatter.shape[1])
+    prior = select(data.scatter[0], priors, chosen)[1]
+    cells = row_of(len(prior) + 1)
+    members = np.zeros((contexts, cells + 2))
     for c in range(contexts):
         members[c, -2], members[c, -1], rows = 1, data.sizes[c], rows + data.sizes[c]
-        for a in range(kept + 1):
-            for b in range(a + 1):
-                members[c, a * (kept + 1) + b] = data.scatter[c, index[a], index[b]] / noise[c]
+        select(data.scatter[c], priors, chosen)
+        add(members[c], 1 / noise[c], chosen[:cells])
     if contexts <= EXACT_CONTEXTS:
-        return exact(members, prior[:kept], rows)
-    return climb(members, prior[:kept], rows, start)
+        return exact(members, prior, rows)
+    return climb(members, prior, rows, start)
 
 
 @inner
 def cost_of(group: Floats, sign: float, other: Floats, prior: Floats, rows: float) -> float:
     """The cost of group + sign * other with one function, or with none if that is shorter."""
-    contexts, size = int(group[-2] + sign * other[-2]), len(prior) + 1
+    contexts, work = int(group[-2] + sign * other[-2]), np.empty(len(group))
     if not contexts:
         return 0.0
-    work = np.empty((size, size))
-    for a in range(size):
-        row, own, more = work[a], group[a * size :], other[a * size :]
-        for b in range(a + 1):
-            row[b] = own[b] + sign * more[b]
-    regret, explained = factorise(work, prior, len(prior))
-    price = NEW_FUNCTION + group_price(contexts, group[-1] + sign * other[-1], rows)
+    for k in range(len(work)):
+        work[k] = group[k] + sign * other[k]
+    regret, explained = factorise(work, prior)
+    price = NEW_FUNCTION + group_price(contexts, work[-1], rows)
     return min(regret - explained, 0.0) + price
-
-
-@inner
-def _add(group: Floats, sign: float, other: Floats) -> None:
-    for k in range(len(group)):
-        group[k] += sign * other[k]
 
 
 @inlined
@@ -65,7 +53,7 @@ def exact(members: Floats, prior: Floats, rows: float) -> Ints:
     costs, groups = np.zeros(1 << len(members)), np.zeros((1 << len(members), members.shape[1]))
     for subset in range(1, len(costs)):
         for c in range(len(members)):
-            _add(groups[subset], float(subset >> c & 1), members[c])
+            add(groups[subset], float(subset >> c & 1), members[c])
         costs[subset] = cost_of(groups[subset], 1.0, groups[0], prior, rows)
     return cheapest_partition(costs, len(members))
 
@@ -80,7 +68,7 @@ def climb(members: Floats, prior: Floats, rows: float, start: Ints) -> Ints:
         if labels[c] == used:
             groups[used, :] = 0.0
             used += 1
-        _add(groups[labels[c]], 1.0, members[c])
+        add(groups[labels[c]], 1.0, members[c])
     for group in range(used):
         costs[group] = cost_of(groups[group], 1.0, nothing, prior, rows)
     alone, settled = np.zeros(contexts), np.zeros(contexts)
@@ -109,15 +97,15 @@ def climb(members: Floats, prior: Floats, rows: float, start: Ints) -> Ints:
                 groups[used, :] = 0.0
                 used += 1
             if best != home:
-                _add(groups[home], -1.0, members[c])
-                _add(groups[best], 1.0, members[c])
+                add(groups[home], -1.0, members[c])
+                add(groups[best], 1.0, members[c])
                 labels[c], costs[home], costs[best], moved = best, left, joined, True
         for a in range(used):
             for b in range(a):
                 if groups[a, -2] > 1 and groups[b, -2] > 1:
                     merged = cost_of(groups[a], 1.0, groups[b], prior, rows)
                     if merged < costs[a] + costs[b]:
-                        _add(groups[b], 1.0, groups[a])
+                        add(groups[b], 1.0, groups[a])
                         groups[a, :] = 0.0
                         costs[a], costs[b], moved = 0.0, merged, True
                         for c in range(contexts):

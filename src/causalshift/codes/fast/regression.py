@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causalshift.arrays import Floats, Ints
-from causalshift.codes.fast.algebra import dot, solve
+from causalshift.codes.fast.algebra import dot, row_of, solve
 from causalshift.codes.fast.functions import NEW_FUNCTION, share_functions
 from causalshift.codes.fast.moments import Moments, moments, pooled, unexplained
 from causalshift.codes.fast.offsets import NEW_OFFSET, share_offsets
@@ -113,12 +113,12 @@ def _functions(
     """
     contexts, size = len(data.sizes), len(broad)
     noise, functions, groups = np.zeros(contexts), np.zeros(contexts, np.int64), 1
-    per_row, rows = np.zeros(contexts), 0.0
+    per_row, rows, cells = np.zeros(contexts), 0.0, row_of(size + 1)
     for c in range(contexts):
         rows += data.sizes[c]
     for c in range(contexts):
         per_row[c] = (1 + CAUTION / rows) / max(data.sizes[c] - 1, 1.0)
-        noise[c] = data.scatter[c, size, size] * per_row[c]
+        noise[c] = data.scatter[c, cells - 1] * per_row[c]
     _steady(noise, data)
     for regrouped in range(3):
         priors, widest = np.zeros((groups, size)), np.zeros(size)
@@ -129,9 +129,11 @@ def _functions(
             for step in range(3 if size else 0):
                 scatter = pooled(data, noise, functions, group, data.contexts)
                 mean, covariance, _ = solve(scatter, prior)
+                form = unexplained(mean, covariance)
                 for c in range(contexts):
                     if functions[c] == group:
-                        noise[c] = unexplained(data.scatter[c], mean, covariance) * per_row[c]
+                        least = 1e-11 * data.scatter[c, cells - 1]
+                        noise[c] = max(dot(data.scatter[c], form, cells), least) * per_row[c]
                 _steady(noise, data)
                 if step < 2:
                     adapt(prior, mean, covariance, blocks)

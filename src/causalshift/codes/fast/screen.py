@@ -12,16 +12,20 @@ PAIR_WORK = 4e7  # multiplications for pairs; with many variables they are tried
 LEAST_PAIR_ROWS = 150
 
 
-def further_parents(code: FastCode, family: Family) -> list[Parents]:
-    """Variables whose waves go with the residuals or their sizes, and pairs that act jointly."""
-    child, parents = family
+def further_parents(code: FastCode, asked: tuple[Family, Parents]) -> list[Parents]:
+    """Variables whose waves go with the residuals or their sizes, and pairs that act jointly.
+
+    `asked` is a family, and the variables not to suggest.
+    """
+    (child, parents), shunned = asked
     columns, waves = code.columns, code.columns.waves
     residuals = np.clip(code.fit(child, parents).residuals, -3, 3)
     signals = np.zeros((2, columns.bounds[-1]), np.float32)
     varying = np.repeat(~columns.held[child], columns.sizes)
     for signal, values in zip(signals, (residuals, np.abs(residuals)), strict=True):
         signal[varying] = (values - values.mean()) / (values.std() + 1e-9)
-    allowed = code.constraints.allowed[:, child]
+    allowed = code.constraints.allowed[:, child].copy()
+    allowed[list(shunned)] = False
 
     # A variable that resembles a parent is judged by what is left of it beside the parents.
     along = waves.reshape(-1, waves.shape[2]) @ signals.T

@@ -9,25 +9,34 @@ import math
 
 import numpy as np
 
-from causalshift.arrays import Floats, Ints
+from causalshift.arrays import Bools, Floats, Ints
 from causalshift.codes.fast.fit import Fit, Part
 from causalshift.codes.fast.regression import evaluate
 from causalshift.runtime.compiled import compiled
 
 MISFIT = 0.04  # nats a row
 HASTE = 4.0  # times its gain, so that all clear changes cost the same and count as one each
+FAR = 10.0  # no one row moves by more standard deviations than this
 
 
-def shift_price(fit: Fit) -> float:
+def shifts(fit: Fit) -> tuple[float, Floats]:
+    """The price in nats, and by context how many standard deviations its change moves the mean."""
     if not fit.groups.any():
-        return 0.0
-    rows = np.bincount(fit.groups, np.diff(fit.bounds))
-    usual = fit.groups.tolist().index(np.lexsort((rows, np.bincount(fit.groups)))[-1])
+        return 0.0, np.zeros(len(fit.groups))
+    usual = usual_context(fit)
     mean, logs = (
         part.regression.fitted - as_in(part, usual, fit.bounds) for part in (fit.mean, fit.spread)
     )
-    gains = np.bincount(fit.groups, _divergences(mean, logs, fit.sd, fit.bounds))
-    return float(np.minimum(HASTE * gains, MISFIT * len(fit.sd)).sum())
+    inside = within_range(fit.inputs, fit.groups == fit.groups[usual], fit.bounds)
+    divergences, moves = _departures(mean, logs, fit.sd, inside, fit.bounds)
+    gains = np.bincount(fit.groups, divergences)
+    return float(np.minimum(HASTE * gains, MISFIT * len(fit.sd)).sum()), moves
+
+
+def usual_context(fit: Fit) -> int:
+    """One from the group of most contexts, or of most rows among those."""
+    rows = np.bincount(fit.groups, np.diff(fit.bounds))
+    return fit.groups.tolist().index(np.lexsort((rows, np.bincount(fit.groups)))[-1])
 
 
 def as_in(part: Part, context: int, bounds: Ints) -> Floats:
@@ -39,12 +48,35 @@ def as_in(part: Part, context: int, bounds: Ints) -> Floats:
 
 
 @compiled
-def _divergences(gap: Floats, log_ratio: Floats, sd: Floats, bounds: Ints) -> Floats:
-    """By context, a symmetric divergence between two Gaussians that no one row can dominate."""
-    totals = np.zeros(len(bounds) - 1)
+def within_range(inputs: Floats, usual: Bools, bounds: Ints) -> Floats:
+    """1 for a row whose inputs all lie within their ranges in the usual contexts, else 0."""
+    inside = np.ones(bounds[-1])
+    for slot in range(len(inputs)):
+        x, low, high = inputs[slot, 0], np.inf, -np.inf
+        for c in range(len(usual)):
+            for i in range(bounds[c], bounds[c + 1] if usual[c] else 0):
+                low, high = min(low, x[i]), max(high, x[i])
+        for i in range(len(x)):
+            inside[i] *= low <= x[i] and x[i] <= high
+    return inside
+
+
+@compiled
+def _departures(
+    gap: Floats, log_ratio: Floats, sd: Floats, inside: Floats, bounds: Ints
+) -> tuple[Floats, Floats]:
+    """By context: a symmetric divergence that no one row can dominate, and the mean's move.
+
+    A move counts only on rows `inside` the usual range: elsewhere it may be one function all along.
+    """
+    totals, moves = np.zeros(len(bounds) - 1), np.zeros(len(bounds) - 1)
     for c in range(len(totals)):
+        rows = 1e-9
         for i in range(bounds[c], bounds[c + 1]):
             if abs(gap[i]) + abs(log_ratio[i]) > 1e-9:
                 ratio = math.exp(min(max(log_ratio[i], -20.0), 20.0))
                 totals[c] += math.log((ratio + 1 / ratio + ratio * (gap[i] / sd[i]) ** 2) / 2)
-    return totals
+                moves[c] += inside[i] * min(max(ratio * gap[i] / sd[i], -FAR), FAR)
+                rows += inside[i]
+        moves[c] /= rows
+    return totals, moves
