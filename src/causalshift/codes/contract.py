@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from causalshift.arrays import Floats, Ints, Parents
 
@@ -16,19 +16,30 @@ class GroupCode(Protocol):
         """The cost of any group of contexts, for one child and its parents."""
 
 
+class Departures(NamedTuple):
+    """How far each context lies from the usual mechanism. Zero for one that shares it."""
+
+    divergence: Floats  # nats a row
+    move: Floats  # of the mean, in standard deviations
+
+
 class Length(float):
     """Bits for a child in all contexts, which remember the partition that attains them."""
 
     groups: Ints
     plain: float  # the bits of the code itself
     surcharge: float  # the rest: what is charged for its changes
-    moves: Floats | None  # by context: how far its change moves the mean, in standard deviations
+    departures: Departures | None
 
     @classmethod
     def of(
-        cls, plain: float, groups: Ints, surcharge: float = 0.0, moves: Floats | None = None
+        cls,
+        plain: float,
+        groups: Ints,
+        surcharge: float = 0.0,
+        departures: Departures | None = None,
     ) -> "Length":
         length = cls(plain + surcharge)
         length.groups, length.plain, length.surcharge = groups, plain, surcharge
-        length.moves = moves
+        length.departures = departures
         return length

@@ -1,6 +1,6 @@
 """LINC: the DAG and the partitions of contexts with the shortest description."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import cast
@@ -11,6 +11,8 @@ from causalshift.arrays import Bools, Family, Ints
 from causalshift.codes.contract import GroupCode, Length
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.columns import columns_of
+from causalshift.codes.fast.shifts import trust_in_counting
+from causalshift.codes.fast.tails import direction_prices
 from causalshift.codes.partitioned import Partitioned, PartitionSearch
 from causalshift.errors import InputError, unknown
 from causalshift.graphs.dags import families, parents_of
@@ -93,7 +95,14 @@ class LINC:
     def fit(self, question: Question, run: Run) -> Finding:
         code = self._code(question, run)
         scores = PayingScores(self._score(code, question), len(question.table.variables), run)
-        weighed, unsure, notes = self._search(code, scores, question)
+        if isinstance(code, FastCode):
+            scores.leaning = direction_prices(code.columns)
+        search, unsure, notes = self._search(code, scores, question)
+        weighed = search()
+        trust = trust_in_counting(cast(Length, scores(*family)) for family in families(weighed.dag))
+        if trust < 1 and not run.out_of_time():
+            scores.discount(trust)
+            weighed = search()
         dag, required = weighed.dag, question.constraints.required
         rows = code.columns.bounds[-1] if isinstance(code, FastCode) else len(question.table.values)
         present = required | (weighed.presence > self.margin + DOUBT * rows)
@@ -136,25 +145,25 @@ class LINC:
 
     def _search(
         self, code: GroupCode, scores: PayingScores, question: Question
-    ) -> tuple[Weighed, Bools, list[str]]:
-        """The best graph, the edges that an earlier stage left in doubt, and its notes."""
+    ) -> tuple[Callable[[], Weighed], Bools, list[str]]:
+        """What finds the best graph, the edges that an earlier stage left in doubt, and its notes."""
         constraints = question.constraints
         unsure = np.zeros_like(constraints.required)
         notes: list[str] = []
         if question.pdag is not None:
-            return weigh_within(scores, question.pdag), unsure, notes
+            return partial(weigh_within, scores, question.pdag), unsure, notes
         if self.search == "orders":
             if not isinstance(code, FastCode):
-                return best_dag(scores, constraints), unsure, notes
+                return partial(best_dag, scores, constraints), unsure, notes
             audit = Audit(scores, code)
-            return best_dag(scores, constraints, audit.suggest, audit), unsure, notes
+            return partial(best_dag, scores, constraints, audit.suggest, audit), unsure, notes
         if self.search == "ges":
             pdag = constraints.class_of(greedy_equivalence(scores, constraints))
         else:
             from causalshift.methods.pooled_pc import starting_class
 
             pdag, unsure, notes = starting_class(question, scores.run)
-        return weigh_beyond(scores, pdag, constraints), unsure, notes
+        return partial(weigh_beyond, scores, pdag, constraints), unsure, notes
 
 
 def _groups(scores: Scores, family: Family) -> Ints:

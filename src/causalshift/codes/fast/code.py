@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from causalshift.arrays import Ints, Parents
-from causalshift.codes.contract import BIT, GroupCost, Length
+from causalshift.codes.contract import BIT, Departures, GroupCost, Length
 from causalshift.codes.fast.columns import Columns
 from causalshift.codes.fast.design import interactions, main_effects
 from causalshift.codes.fast.fit import Fit, Rows, fit
@@ -27,9 +27,10 @@ class FastCode:
         """Bits for the child in all contexts, under its best partition."""
         fitted = self.fit(child, parents)
         nats = fitted.length + self.edge * len(parents)
-        moves = np.zeros(len(self.columns.sizes))
-        price, moves[~self.columns.held[child]] = shifts(fitted)
-        return Length.of(nats / BIT, self._labels(child, fitted.groups), price / BIT, moves)
+        departures = np.zeros((2, len(self.columns.sizes)))
+        price, departures[:, ~self.columns.held[child]] = shifts(fitted)
+        groups = self._labels(child, fitted.groups)
+        return Length.of(nats / BIT, groups, price / BIT, Departures(*departures))
 
     def groups(self, child: int, parents: Parents) -> GroupCost:
         """The cost of one whole mechanism for some contexts, for the other partition searches."""

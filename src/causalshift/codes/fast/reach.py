@@ -32,10 +32,11 @@ class Trial(NamedTuple):
 
 def suspect(code: FastCode, trial: Trial, full: Length, blind: Length) -> bool:
     """Whether the lengths with and without the parent leave room for a failure."""
-    assert full.moves is not None and blind.moves is not None
+    assert full.departures and blind.departures
+    own, without = np.abs(full.departures.move), np.abs(blind.departures.move)
     noise_left = 2 ** (min(full.plain - blind.plain, 0) / code.columns.bounds[-1])
-    odd = (np.abs(full.moves) * noise_left > DUE / 2) & (np.abs(blind.moves) < 2 * STILL)
-    return bool(odd.any() and (odd & _moved(code, trial.parent, full.moves == 0)).any())
+    odd = (own * noise_left > DUE / 2) & (without < 2 * STILL)
+    return bool(odd.any() and (odd & _moved(code, trial.parent, own == 0)).any())
 
 
 def chance_of_reach(code: FastCode, trial: Trial) -> float:

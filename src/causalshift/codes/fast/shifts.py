@@ -6,31 +6,51 @@ of a whole variable, or less if it is faint.
 """
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from causalshift.arrays import Bools, Floats, Ints
+from causalshift.codes.contract import Departures, Length
 from causalshift.codes.fast.fit import Fit, Part
 from causalshift.codes.fast.regression import evaluate
 from causalshift.runtime.compiled import compiled
 
 MISFIT = 0.04  # nats a row
 HASTE = 4.0  # times its gain, so that all clear changes cost the same and count as one each
+FAINT = 0.25  # nats a row: an offset of 0.75 standard deviations
+WOBBLE = (0.2, 0.35)  # shares of faint changes at which the price starts to fall, and is gone
+BENEFIT = 4  # unchanged mechanisms that are assumed, so that a small table keeps the price
 FAR = 10.0  # no one row moves by more standard deviations than this
 
 
-def shifts(fit: Fit) -> tuple[float, Floats]:
-    """The price in nats, and by context how many standard deviations its change moves the mean."""
+def shifts(fit: Fit) -> tuple[float, Departures]:
+    """The price in nats, and what it is charged for."""
     if not fit.groups.any():
-        return 0.0, np.zeros(len(fit.groups))
+        return 0.0, Departures(*np.zeros((2, len(fit.groups))))
     usual = usual_context(fit)
     mean, logs = (
         part.regression.fitted - as_in(part, usual, fit.bounds) for part in (fit.mean, fit.spread)
     )
     inside = within_range(fit.inputs, fit.groups == fit.groups[usual], fit.bounds)
     divergences, moves = _departures(mean, logs, fit.sd, inside, fit.bounds)
-    gains = np.bincount(fit.groups, divergences)
-    return float(np.minimum(HASTE * gains, MISFIT * len(fit.sd)).sum()), moves
+    price = np.minimum(HASTE * np.bincount(fit.groups, divergences), MISFIT * len(fit.sd)).sum()
+    return float(price), Departures(divergences / np.diff(fit.bounds), moves)
+
+
+def trust_in_counting(lengths: Iterable[Length]) -> float:
+    """The share of the price that a graph with these lengths can bear.
+
+    Batch effects move every mechanism a little. Which of those moves are found then depends on
+    each direction's noise, and their count misleads.
+    """
+    faint, still = 0, BENEFIT
+    for length in lengths:
+        if length.departures is not None:
+            divergence = length.departures.divergence
+            faint += int(((divergence > 0) & (divergence < FAINT)).sum())
+            still += int((divergence == 0).sum()) - 1  # one context only sets what is usual
+    return float(np.interp(faint / (faint + still), WOBBLE, (1, 0)))
 
 
 def usual_context(fit: Fit) -> int:
