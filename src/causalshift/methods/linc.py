@@ -146,7 +146,7 @@ class LINC:
     def _search(
         self, code: GroupCode, scores: PayingScores, question: Question
     ) -> tuple[Callable[[], Weighed], Bools, list[str]]:
-        """What finds the best graph, the edges that an earlier stage left in doubt, and its notes."""
+        """The search to run, the edges that an earlier stage left in doubt, and its notes."""
         constraints = question.constraints
         unsure = np.zeros_like(constraints.required)
         notes: list[str] = []

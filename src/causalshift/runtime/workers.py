@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from causalshift.errors import InputError
 from causalshift.runtime.blas import one_blas_thread
 from causalshift.runtime.interrupts import plain_interrupts
+from causalshift.runtime.memory import keep_freed_pages
 from causalshift.runtime.run import Serial, Workers
 from causalshift.runtime.threads import Threads
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 def start(n_jobs: int, client: "Client | str | None" = None) -> Iterator[Workers]:
     """Workers for one run. With a Dask client or a scheduler's address, the cluster's are used."""
     count = thread_count(n_jobs)
+    keep_freed_pages()
     with one_blas_thread(), plain_interrupts():
         if client is not None:
             with _cluster(client) as cluster:

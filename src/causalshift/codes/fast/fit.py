@@ -25,9 +25,7 @@ MOST_TERMS = 70  # beside the main effects
 SLICES = 6  # of the fitted function, that may each have a shape of noise
 HINT = 0.5  # standard deviations above chance at which residuals call for a finer block
 SETTLED = 0.1  # the share of precision that new weights must promise, to be worth a pass
-GAIN = 0.02  # nats a row that the last pass must have gained, likewise
-FINER = 10.0  # nats that it must have gained, to try finer blocks again...
-FINER_GAIN = 0.004  # ...and nats a row
+GAIN = 0.01  # nats a row that a pass must gain, for another to follow
 HOPE = 0.02  # nats a row by which a scale may trail another, and still be refined...
 UNSETTLED = 0.5  # ...unless new weights promise this much
 
@@ -67,8 +65,9 @@ def fit(
 ) -> Fit:
     """The shortest fit on any of the scales. Only those that start well are refined."""
     layout, count = layout_of(always + trying), len(rows.trust)
+    features = features_of(rows.inputs, layout.terms)
     starts = [
-        _pass(target, rows, layout, target.cells[0], rows.trust, np.zeros(count))
+        _pass(target, rows, layout, features, target.cells[0], rows.trust, np.zeros(count))
         for target in targets
     ]
     bar = min(start.length for start in starts) + HOPE * count
@@ -77,7 +76,7 @@ def fit(
 
 def _refined(best: Fit, rows: Rows, always: tuple[Block, ...], bar: float) -> Fit:
     """Blocks beside `always` stay while they pay, and bring finer ones."""
-    target, weights, gain = best.target, rows.trust, math.inf
+    target, weights = best.target, rows.trust
     tried = set(best.mean.layout.blocks)
     for _ in range(PASSES):
         mean = best.mean.regression
@@ -93,15 +92,17 @@ def _refined(best: Fit, rows: Rows, always: tuple[Block, ...], bar: float) -> Fi
         # A function that is too coarse gets split, which hides the need from the residuals.
         hint = HINT if len(mean.weights) == 1 else -math.inf
         finer = _promising(finer, rows.inputs, best.residuals, weights, room, hint)
-        unsettled = (promise > SETTLED or target.coarse) and gain > GAIN * len(weights)
-        if not (unsettled or (finer and gain > max(FINER, FINER_GAIN * len(weights)))):
+        if not (promise > SETTLED or target.coarse or finer):
             break
         tried.update(finer)
-        latest = _pass(target, rows, layout_of(always + trying + finer), response, weights, best.sd)
+        layout = layout_of(always + trying + finer)
+        features = features_of(rows.inputs, layout.terms)
+        latest = _pass(target, rows, layout, features, response, weights, best.sd)
         gain = best.length - latest.length
-        if not gain > 0:
+        if gain > 0:
+            best = latest
+        if not gain > GAIN * len(weights):
             break
-        best = latest
     return best
 
 
@@ -133,7 +134,13 @@ def _useful(part: Part) -> list[Block]:
 
 
 def _pass(
-    target: Target, rows: Rows, layout: Layout, response: Floats, weights: Floats, sd: Floats
+    target: Target,
+    rows: Rows,
+    layout: Layout,
+    features: Floats,
+    response: Floats,
+    weights: Floats,
+    sd: Floats,
 ) -> Fit:
     def regressed(layout: Layout, features: Floats, response: Floats, weights: Floats) -> Part:
         _, starts, _, spectrum, basic = layout
@@ -142,7 +149,7 @@ def _pass(
         )
         return Part(layout, features, Regression(*found))
 
-    mean = regressed(layout, features_of(rows.inputs, layout.terms), response, weights)
+    mean = regressed(layout, features, response, weights)
     fitted, floor = mean.regression.fitted, 1.0
     errors = errors_of(target.cells, fitted, sd, rows.jitter, rows.bounds, target.coarse)
     layout = spread_layout(len(rows.inputs) - rows.flags)
