@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from causalshift.data.gather import lasting
 from causalshift.data.prepare import prepare
 from causalshift.graphs.files import as_graph
 from causalshift.graphs.knowledge import as_knowledge
@@ -78,6 +79,7 @@ def _answer(verb: str, data: Any, graph: Any, keywords: dict[str, Any]) -> Resul
     method, knowledge = resolve(options.method), as_knowledge(options.knowledge)
     given = None if verb == "discover" else as_graph(graph)
 
+    data = lasting(data)
     table = prepare(data, seed=seed, **options.for_table())
     question, notes = pose(table, knowledge, given, directed=verb == "explain")
     reference = None

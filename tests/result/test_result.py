@@ -149,3 +149,10 @@ def test_no_output_replaces_an_input(tmp_path):
         with pytest.raises(cs.InputError, match="an input"):
             write(path)
     assert path.read_bytes() == before
+
+
+def test_files_from_a_glob_are_inputs_too(tmp_path):
+    for label, rows in chain().groupby("context"):
+        rows.drop(columns="context").to_csv(path := tmp_path / f"{label}.csv", index=False)
+    with pytest.raises(cs.InputError, match="an input"):
+        cs.discover(tmp_path.glob("*.csv")).save(path)

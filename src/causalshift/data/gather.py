@@ -39,9 +39,13 @@ def gather(data: Any, request: Request, notes: list[str]) -> Gathered:
     return Gathered(_stack(_respell(parts, notes), request), sizes)
 
 
+def lasting(data: Any) -> Any:
+    """An iterator, such as that of `Path.glob`, as a list that can be read twice."""
+    return list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data
+
+
 def _parts(data: Any, request: Request, notes: list[str]) -> Parts:
-    if isinstance(data, Iterator) and not hasattr(data, "read"):  # such as Path.glob
-        data = list(data)
+    data = lasting(data)
     if _is_path(data):
         return _files([data], request, notes)
     if isinstance(data, Mapping) and not _holds_vectors(list(data.values())):

@@ -29,6 +29,10 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def text_of(name: Hashable) -> str:
+    return printable(as_text(name))
+
+
 class Positions:
     """Finds a name among the known ones: as it is, or else by its spelling."""
 

@@ -1,10 +1,9 @@
 """A result as the pictures and the page need it: by position, with names as text."""
 
-from collections.abc import Hashable
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from causalshift.graphs.names import as_text, printable
+from causalshift.graphs.names import text_of
 from causalshift.result.answer import Result
 
 Row = dict[str, Any]  # of Result.edges or Result.changes, with positions for names
@@ -48,10 +47,6 @@ class Digest:
         ]
         ranked = [*(row["variable"] for row in self.changes), *range(len(self.names))]
         self.changed = [v for v in dict.fromkeys(ranked) if len(self.groups[v]) > 1]
-
-
-def text_of(name: Hashable) -> str:
-    return printable(as_text(name))
 
 
 def _by(rows: list[Row], column: str, count: int) -> list[list[Row]]:

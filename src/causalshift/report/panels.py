@@ -8,8 +8,9 @@ import pandas as pd
 
 from causalshift.arrays import Bools, Floats, Ints
 from causalshift.errors import InputError
+from causalshift.graphs.names import text_of
 from causalshift.report.axis import CENTRAL, Axis, spanning, suits_logs
-from causalshift.report.digest import Digest, Group, text_of
+from causalshift.report.digest import Digest, Group
 from causalshift.report.shapes import LOOKS, shortened
 
 MOST_GROUPS = len(LOOKS)

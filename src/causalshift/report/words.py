@@ -7,6 +7,7 @@ import networkx as nx
 
 from causalshift.mechanisms.checks import WEAK_OVERLAP
 from causalshift.report.digest import Digest, Group, Row
+from causalshift.result.summary import count
 
 MOST_NAMES = 6  # in a sentence
 MOST_FINDINGS = 5  # of each sort, at the top of the page
@@ -18,10 +19,6 @@ GROUNDS = {
     "structure": "the graph's structure",
     "knowledge": "prior knowledge",
 }
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def listing(names: Sequence[str], most: int = MOST_NAMES) -> str:

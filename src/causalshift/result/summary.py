@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 
-from causalshift.graphs.names import as_text, printable
+from causalshift.graphs.names import printable, text_of
 from causalshift.result.contents import Contents
 from causalshift.result.parts import ChangeRow, EdgeRow, Partition
 
@@ -16,7 +16,7 @@ def summarise(contents: Contents, *, full: bool, notes: bool) -> str:
     decided = sum(edge.decided for edge in contents.edges)
     counts = {"variable": contents.variables, "context": contents.contexts, "edge": contents.edges}
     heading = (
-        f"{', '.join(_count(len(items), noun) for noun, items in counts.items())} "
+        f"{', '.join(count(len(items), noun) for noun, items in counts.items())} "
         f"({decided} decided). Method {contents.settings['method']}, "
         f"score {contents.score:,.1f} {contents.unit}."
     )
@@ -33,7 +33,7 @@ def _edges(contents: Contents, full: bool) -> list[str]:
         remarks = ["imposed"] * edge.imposed + ["undecided"] * (not edge.decided)
         shares = f"{edge.presence_support:.0%} / {edge.direction_support:.0%}"
         return [
-            f"{_name(edge.cause)} → {_name(edge.effect)}",
+            f"{text_of(edge.cause)} → {text_of(edge.effect)}",
             edge.sign,
             _evidence(edge.presence),
             _evidence(edge.direction),
@@ -61,7 +61,7 @@ def _partitions(contents: Contents, full: bool) -> list[str]:
     def names(group: Sequence[Hashable]) -> str:
         shown = group if full else group[:MOST_NAMES]
         more = [f"and {len(group) - len(shown)} more"] * (len(shown) < len(group))
-        return ", ".join([*map(_name, shown), *more])
+        return ", ".join([*map(text_of, shown), *more])
 
     def groups(partition: Partition) -> str:
         if len(partition) == 1:
@@ -73,14 +73,14 @@ def _partitions(contents: Contents, full: bool) -> list[str]:
     pairs = list(zip(contents.variables, contents.partitions, strict=True))
     if not full and len(pairs) > MOST_LINES:
         pairs = sorted(pairs, key=lambda pair: len(pair[1]) == 1)[:MOST_LINES]
-    rows = [[_name(variable), groups(partition)] for variable, partition in pairs]
+    rows = [[text_of(variable), groups(partition)] for variable, partition in pairs]
     return _table(["Mechanisms", "contexts that share one"], rows, len(contents.variables))
 
 
 def _changes(contents: Contents, full: bool) -> list[str]:
     def cells(change: ChangeRow) -> list[str]:
         return [
-            f"{_name(change.variable)} in {_name(change.context)}",
+            f"{text_of(change.variable)} in {text_of(change.context)}",
             change.kind,
             f"{float(f'{change.size:.3g}'):,g}",
             _evidence(change.evidence),
@@ -109,12 +109,8 @@ def _table(
     return lines + [f"  and {total - len(rows)} more"] * (len(rows) < total)
 
 
-def _name(name: Hashable) -> str:
-    return printable(as_text(name))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _evidence(value: float) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causalshift.arrays import Bools
-from causalshift.graphs.dags import cpdag, extension, is_acyclic, propagate
+from causalshift.graphs.dags import cpdag, edges, extension, propagate
 
 SMALLEST_P = 1e-300
 
@@ -37,12 +37,18 @@ Verdicts = Mapping[Triple, bool]  # whether each is a collider
 
 def equivalence_class(skeleton: Bools, known: Bools, verdicts: Verdicts) -> Bools:
     """`known` holds acyclic arrows on the skeleton, which the answer keeps."""
-    arrows = known
-    for triple in _strongest_first(filter(verdicts.__getitem__, verdicts)):
-        trial = arrows.copy()
-        trial[[triple.a, triple.b], triple.middle] = True
-        if is_acyclic(trial):
-            arrows = trial
+    arrows, reaches = known.copy(), np.eye(len(known), dtype=bool)
+
+    def add(cause: int, effect: int) -> None:
+        arrows[cause, effect] = True
+        reaches[reaches[:, cause]] |= reaches[effect]
+
+    for edge in edges(known):
+        add(*edge)
+    for a, middle, b, *_ in _strongest_first(filter(verdicts.__getitem__, verdicts)):
+        if not (reaches[middle, a] or reaches[middle, b]):
+            add(a, middle)
+            add(b, middle)
     return propagate(cpdag(_completed(skeleton, arrows, verdicts)) & ~known.T)
 
 
