@@ -8,39 +8,60 @@ from kit.pages import Page, command_line, table
 from kit.public import add_data_option, edges_of, rows_of
 
 import causalshift as cs
-from causalshift.codes.fast import code, columns, fit, shifts, target
-from causalshift.methods import linc
-from causalshift.search.scores import Scores
+from causalshift.codes.fast import code, columns, fit, shifts, tails, target
+from causalshift.search import audit, paying
 
 WITHOUT = {
     "nothing": nullcontext,
     "the surcharge on changes": lambda: patch.object(shifts, "MISFIT", 0.0),
-    "parents paying their way": lambda: patch.object(linc, "PayingScores", Scores),
+    "its bounds": lambda: patch.object(paying, "bounded", lambda surcharge, fewer: surcharge),
+    "its end under batch effects": lambda: patch.object(shifts, "FAINT", 0.0),
+    "its part for held values": lambda: patch.object(code, "holding_price", lambda *_: 0.0),
+    "the prior on tails": lambda: patch.object(tails, "MOST", 0.0),
+    "the toll on moves that do not reach": lambda: patch.object(audit, "LEVEL", 0.0),
+    "the toll on stand-ins": lambda: patch.object(audit, "SLACK", -np.inf),
     "the tolerance for an edge": lambda: patch.object(code, "EDGE_TOLERANCE", 0.0),
     "reweighting and finer blocks": lambda: patch.object(fit, "PASSES", 0),
     "finer blocks": lambda: patch.object(fit, "MOST_TERMS", 0),
     "interactions": lambda: patch.object(code, "interactions", lambda parents: ()),
     "shapes by slice": lambda: patch.object(fit, "SLICES", 1),
     "other scales": lambda: patch.object(columns, "targets", lambda *a: target.targets(*a)[:1]),
+    "wide cells for heaps": lambda: patch.object(target, "HEAP", np.inf),
 }
 PUBLIC = {
     "DCDI's networks": "dcdi_nn_*",
     "SERGIO": "sergio_*",
     "microservice": "dowhy_*",
-    "light tunnel": "chamber_lt_small",
+    "light tunnel": "chamber_lt",
+    "Sachs": "sachs",
 }
 
 
-def simulated(model, seeds, counts=False):
+def counted(values, context, rng):
+    return rng.poisson(np.exp(values.clip(-3, 3) + 1))
+
+
+def warped(values, context, rng):
+    return np.exp(1.5 * values.clip(-5, 5)) if rng.random() < 0.5 else np.tanh(1.5 * values)
+
+
+def heaped(values, context, rng):
+    return np.where(rng.random(len(values)) < 0.5, (2 * values).round() / 2, values.round(3))
+
+
+def in_batches(values, context, rng):
+    return values + rng.normal(0, 0.25, context.max() + 1)[context]
+
+
+def simulated(seeds, measure=None, **settings):
+    """Problems whose variables are each seen through `measure`."""
     problems = []
     for seed in range(seeds):
-        problem = cs.simulate(model, seed=seed)
+        problem, rng = cs.simulate(seed=seed, **settings), np.random.default_rng(seed)
         rows = problem.data.copy()
-        rng = np.random.default_rng(seed)
-        for name, children in problem.graph.out_degree if counts else ():
-            if not children:
-                logs = (rows[name] - rows[name].mean()) / rows[name].std()
-                rows[name] = rng.poisson(np.exp(logs.clip(-3, 3) - 0.5))
+        for name in problem.graph if measure else ():
+            values = (rows[name] - rows[name].mean()) / rows[name].std()
+            rows[name] = measure(values.to_numpy(), rows["context"].factorize()[0], rng)
         problems.append((rows, list(problem.graph.edges)))
     return problems
 
@@ -54,11 +75,16 @@ def main():
     parser = command_line(__doc__)
     add_data_option(parser)
     options = parser.parse_args()
-    seeds = 1 if options.quick else 10
-    kinds = {
-        "multiplicative": simulated("multiplicative", seeds),
-        "linear, ending in counts": simulated("linear", 3 * seeds, counts=True),
-    }
+    seeds = 1 if options.quick else 20
+    kinds = {"multiplicative": simulated(seeds, model="multiplicative")}
+    if not options.quick:
+        kinds |= {
+            "counts": simulated(seeds, counted, model="linear"),
+            "warped": simulated(seeds, warped, model="linear"),
+            "heaped": simulated(seeds, heaped, model="linear"),
+            "batches": simulated(seeds, in_batches, contexts=8, changed=1),
+            "screens": simulated(5, model="sergio", variables=30, density=0.07, rows=50),
+        }
     for name, pattern in PUBLIC.items() if options.data and not options.quick else ():
         folders = sorted(options.data.glob(pattern))
         kinds[name] = [(rows_of(folder), edges_of(folder)) for folder in folders]

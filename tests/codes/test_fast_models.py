@@ -83,6 +83,35 @@ def test_changes_outweigh_a_slight_misfit(rng):
     assert found(x=x, y=y, context=context)[0] == {("x", "y")}
 
 
+def test_batch_effects_do_not_pass_for_evidence_of_direction(rng):
+    context, wrong = np.repeat(np.arange(8), 400), 0
+    for _ in range(20):
+        batch = rng.normal(0, 0.3, (2, 8))[:, context]
+        x = rng.normal(size=len(context)) + batch[0]
+        y = 2 * np.tanh(x / 2) + rng.normal(0, 0.5, len(context)) + batch[1]
+        edges, result = found(x=x, y=y, context=context)
+        wrong += edges != {("x", "y")} and result.edges["decided"].any()
+    assert wrong <= 1
+
+
+def test_a_gene_falls_silent_without_its_only_activator(rng):
+    context = np.repeat(np.arange(30), 50)
+    for _ in range(4):
+        gene = rng.gamma(8, 1, len(context)) * (context != 1)
+        target = rng.normal(2 * np.tanh(gene / 8) + 3, 1) * (gene != 0) * (context != 2)
+        edges, result = found(gene=gene, target=target, context=context)
+        assert edges == {("gene", "target")}
+        assert result.edges["decided"].all()
+
+
+def test_tails_favour_a_direction_but_do_not_decide_it(rng):
+    dose = rng.uniform(-1, 1, 3000)
+    edges, result = found(dose=dose, response=dose + rng.normal(0, 1.5, len(dose)))
+    assert edges == {("dose", "response")}
+    assert result.edges["direction"][0] > 30  # the fits alone differ by far less
+    assert not result.edges["decided"].any()
+
+
 def test_one_variables_shift_does_not_explain_anothers(rng):
     context = np.repeat([0, 1, 2], 500)
     x, y = rng.normal(size=(2, ROWS)) + 12 * (context == 1)

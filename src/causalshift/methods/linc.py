@@ -94,9 +94,10 @@ class LINC:
 
     def fit(self, question: Question, run: Run) -> Finding:
         code = self._code(question, run)
-        scores = PayingScores(self._score(code, question), len(question.table.variables), run)
-        if isinstance(code, FastCode):
-            scores.leaning = direction_prices(code.columns)
+        leaning = direction_prices(code.columns) if isinstance(code, FastCode) else None
+        scores = PayingScores(
+            self._score(code, question), len(question.table.variables), run, leaning
+        )
         search, unsure, notes = self._search(code, scores, question)
         weighed = search()
         trust = trust_in_counting(cast(Length, scores(*family)) for family in families(weighed.dag))
@@ -107,7 +108,8 @@ class LINC:
         rows = code.columns.bounds[-1] if isinstance(code, FastCode) else len(question.table.values)
         present = required | (weighed.presence > self.margin + DOUBT * rows)
         doubt = np.where(question.constraints.class_of(dag).T, DOUBT, DOUBT_OF_STRUCTURE)
-        decided = dag & present & (weighed.direction > self.margin + doubt * rows) & ~unsure
+        direction = weighed.direction - scores.leaning.T  # a prior decides nothing
+        decided = dag & present & (direction > self.margin + doubt * rows) & ~unsure
         return Finding(
             dag=dag,
             groups=np.array([_groups(scores, family) for family in families(dag)]),

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from causalshift.arrays import Family, Parents
+from causalshift.arrays import Family, Floats, Parents
 from causalshift.codes.contract import Length
 from causalshift.runtime.run import Run
 from causalshift.search.scores import LocalScore, Scores, without
@@ -14,14 +14,17 @@ RISE = 0.5  # the share of its gain by which a parent may raise the surcharge
 
 
 class PayingScores(Scores):
-    """A parent may lower a length's surcharge by no more than it lowers the length itself.
+    """Lengths whose surcharges are bounded by what each parent gains, and then tolls.
 
-    Otherwise any variable that differs between the same contexts would serve as their label.
+    `leaning` holds a further surcharge for each edge, by cause and effect.
     """
 
-    def __init__(self, score: LocalScore, variables: int, run: Run) -> None:
+    def __init__(
+        self, score: LocalScore, variables: int, run: Run, leaning: Floats | None = None
+    ) -> None:
         super().__init__(score, variables, run)
-        self.trust, self.leaning = 1.0, np.zeros((variables, variables))
+        self.leaning = np.zeros((variables, variables)) if leaning is None else leaning
+        self.trust = 1.0
         self.asked: list[dict[Parents, Length]] = [{} for _ in range(variables)]
         self.tolls: list[dict[int, float]] = [{} for _ in range(variables)]
 
@@ -41,22 +44,31 @@ class PayingScores(Scores):
         self._settle(effect)
 
     def discount(self, trust: float) -> None:
-        """Charge only this share of every surcharge."""
+        """Charge only this share of what the code asks for changes."""
         self.trust = trust
         for child in range(len(self.known)):
             self._settle(child)
 
     def _settle(self, child: int) -> None:
-        known, tolls = self.lengths(child), self.tolls[child]
-        leaning = self.leaning[:, child].tolist()
+        known, tolls, leaning = self.lengths(child), self.tolls[child], self.leaning[:, child]
         surcharges: dict[Parents, float] = {}
         for parents in sorted(known, key=len):
             own = self.asked[child].setdefault(parents, known[parents])
             fewer = [rest for parent in parents if (rest := without(parents, parent)) in known]
-            bounds = [(surcharges[rest], max(known[rest].plain - own.plain, 0)) for rest in fewer]
-            asked = self.trust * own.surcharge + sum(leaning[parent] for parent in parents)
-            most = min([asked, *(before + RISE * gain for before, gain in bounds)])
-            surcharges[parents] = max([most, *(before - gain for before, gain in bounds)])
+            surcharges[parents] = bounded(
+                self.trust * own.surcharge + sum(map(leaning.item, parents)),
+                [(surcharges[rest], max(known[rest].plain - own.plain, 0)) for rest in fewer],
+            )
             extra = surcharges[parents] + sum(bits for p, bits in tolls.items() if p in parents)
             if extra != known[parents].surcharge:
                 known[parents] = Length.of(own.plain, own.groups, extra, own.departures)
+
+
+def bounded(surcharge: float, fewer: list[tuple[float, float]]) -> float:
+    """`fewer` has, for each parent, the surcharge without it and the bits that it gains.
+
+    Unbounded, any variable that differs between the same contexts would serve as their label, and
+    a true parent would be refused for the changes that its lower noise brings to light.
+    """
+    most = min([surcharge, *(before + RISE * gain for before, gain in fewer)])
+    return max([most, *(before - gain for before, gain in fewer)])

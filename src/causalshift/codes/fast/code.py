@@ -10,7 +10,7 @@ from causalshift.codes.fast.columns import Columns
 from causalshift.codes.fast.design import interactions, main_effects
 from causalshift.codes.fast.fit import Fit, Rows, fit
 from causalshift.codes.fast.functions import NEW_FUNCTION
-from causalshift.codes.fast.shifts import shifts
+from causalshift.codes.fast.shifts import holding_price, shifts
 from causalshift.graphs.constraints import Constraints
 
 EDGE_PRICE = 3.0  # nats, beside those that name the parent
@@ -28,7 +28,9 @@ class FastCode:
         fitted = self.fit(child, parents)
         nats = fitted.length + self.edge * len(parents)
         departures = np.zeros((2, len(self.columns.sizes)))
-        price, departures[:, ~self.columns.held[child]] = shifts(fitted)
+        held = self.columns.held
+        price, departures[:, ~held[child]] = shifts(fitted)
+        price += holding_price(held[child], [held[p] for p in parents], len(fitted.sd))
         groups = self._labels(child, fitted.groups)
         return Length.of(nats / BIT, groups, price / BIT, Departures(*departures))
 

@@ -38,6 +38,18 @@ def shifts(fit: Fit) -> tuple[float, Departures]:
     return float(price), Departures(divergences / np.diff(fit.bounds), moves)
 
 
+def holding_price(child: Bools, parents: list[Bools], rows: int) -> float:
+    """For the contexts that hold the child constant, unless a parent accounts for them.
+
+    One does if the child is constant wherever it is, as a gene is without its only activator.
+    """
+    unexplained = child.copy()
+    for parent in parents:
+        if child[parent].all():
+            unexplained &= ~parent
+    return MISFIT * rows * int(unexplained.sum())
+
+
 def trust_in_counting(lengths: Iterable[Length]) -> float:
     """The share of the price that a graph with these lengths can bear.
 

@@ -11,7 +11,7 @@ from causalshift.codes.contract import BIT
 from causalshift.codes.fast.columns import Columns
 
 SLOPE = 0.02  # nats a row, for each unit by which the log of the cause's tails is the greater
-MOST = 0.0075  # nats a row: too little to decide an edge by itself
+MOST = 0.0075  # nats a row: less than the misfit that is expected of a fit
 FEW_VALUES = 7  # a rating or a flag shows no tails
 
 
