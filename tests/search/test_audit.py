@@ -48,3 +48,11 @@ def test_a_sibling_does_not_stand_in_for_a_parent_measured_with_error(rng):
     a = 2 * np.tanh(true) + 0.5 * first + (context == 2)
     b = true**2 / 3 + true + 0.5 * second
     assert edges(x=true + 0.2 * error, a=a, b=b, context=context) == {("x", "a"), ("x", "b")}
+
+
+def test_a_required_edge_is_weighed_in_the_same_bits_under_batch_effects(rng):
+    context = np.repeat(np.arange(8), 400)
+    x, y, idle = rng.normal(size=(3, len(context))) + rng.normal(0, 0.35, (3, 8))[:, context]
+    table = pd.DataFrame({"x": x, "y": y + x**2, "idle": idle, "context": context})
+    result = cs.discover(table, "context", knowledge={"required": [("idle", "y")]})
+    assert -50 < result.graph.edges["idle", "y"]["presence"] < 0

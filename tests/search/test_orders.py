@@ -11,10 +11,12 @@ from all_dags import all_dags, random_dag, total
 import causalshift as cs
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.columns import columns_of
+from causalshift.codes.fast.tails import direction_prices
 from causalshift.data.prepare import prepare
 from causalshift.graphs.constraints import Constraints
 from causalshift.graphs.dags import causal_order, cpdag, edges, is_acyclic
 from causalshift.runtime.run import Run
+from causalshift.search import paying
 from causalshift.search.orders import best_dag
 from causalshift.search.scores import Scores
 
@@ -53,10 +55,12 @@ def nonlinear(seed):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_default_method_finds_the_best_of_all_dags_and_its_best_rivals(seed):
+def test_the_default_method_finds_the_best_of_all_dags_and_its_best_rivals(seed, monkeypatch):
+    monkeypatch.setattr(paying, "bounded", lambda surcharge, fewer: surcharge)
     frame, dags = nonlinear(seed), all_dags(4)
-    score = cache(FastCode(columns_of(prepare(frame, context="context")), Constraints.none(4, 3)))
-    costs = np.array([total(score, dag) for dag in dags])
+    columns = columns_of(prepare(frame, context="context"))
+    score, leaning = cache(FastCode(columns, Constraints.none(4, 3))), direction_prices(columns)
+    costs = np.array([total(score, dag) + leaning[dag].sum() for dag in dags])
     result = cs.discover(frame, "context", n_jobs=1)
     assert result.score == pytest.approx(costs.min())
     for edge in result.edges.itertuples():

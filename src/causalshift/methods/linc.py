@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from causalshift.arrays import Bools, Family, Ints
+from causalshift.arrays import Bools, Family, Floats, Ints
 from causalshift.codes.contract import GroupCode, Length
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.columns import columns_of
@@ -94,10 +94,7 @@ class LINC:
 
     def fit(self, question: Question, run: Run) -> Finding:
         code = self._code(question, run)
-        leaning = direction_prices(code.columns) if isinstance(code, FastCode) else None
-        scores = PayingScores(
-            self._score(code, question), len(question.table.variables), run, leaning
-        )
+        scores = PayingScores(self._score(code, question), run, _leaning(code, question))
         search, unsure, notes = self._search(code, scores, question)
         weighed = search()
         trust = trust_in_counting(cast(Length, scores(*family)) for family in families(weighed.dag))
@@ -166,6 +163,12 @@ class LINC:
 
             pdag, unsure, notes = starting_class(question, scores.run)
         return partial(weigh_beyond, scores, pdag, constraints), unsure, notes
+
+
+def _leaning(code: GroupCode, question: Question) -> Floats:
+    """The default code's prior on directions, for the edges that could point either way."""
+    possible = question.constraints.allowed if question.pdag is None else question.pdag
+    return possible.T * (direction_prices(code.columns) if isinstance(code, FastCode) else 0.0)
 
 
 def _groups(scores: Scores, family: Family) -> Ints:

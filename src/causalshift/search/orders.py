@@ -85,10 +85,8 @@ class _Search:
                     graph.apply(rival)
                     return None
         if any(self.required):  # in a copy, so that the search never sees these sets
-            aside = Scores(self.scores.score, len(graph.parents), self.scores.run)
-            aside.known = [dict(known) for known in self.scores.known]
             imposed = self.constraints.required
-            presence[imposed] = cost_of_dropping(aside, graph.matrix())[imposed]
+            presence[imposed] = cost_of_dropping(self.scores.aside(), graph.matrix())[imposed]
         if len(graph.parents) > WIDTH and not self.scores.cut_short:
             # Within the class, a reversal may have to travel further than a window reaches.
             dag = graph.matrix()

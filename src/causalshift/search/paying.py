@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import cast
 
-import numpy as np
-
 from causalshift.arrays import Family, Floats, Parents
 from causalshift.codes.contract import Length
 from causalshift.runtime.run import Run
@@ -19,14 +17,17 @@ class PayingScores(Scores):
     `leaning` holds a further surcharge for each edge, by cause and effect.
     """
 
-    def __init__(
-        self, score: LocalScore, variables: int, run: Run, leaning: Floats | None = None
-    ) -> None:
-        super().__init__(score, variables, run)
-        self.leaning = np.zeros((variables, variables)) if leaning is None else leaning
-        self.trust = 1.0
-        self.asked: list[dict[Parents, Length]] = [{} for _ in range(variables)]
-        self.tolls: list[dict[int, float]] = [{} for _ in range(variables)]
+    def __init__(self, score: LocalScore, run: Run, leaning: Floats) -> None:
+        super().__init__(score, len(leaning), run)
+        self.leaning, self.trust = leaning, 1.0
+        self.asked: list[dict[Parents, Length]] = [{} for _ in leaning]
+        self.tolls: list[dict[int, float]] = [{} for _ in leaning]
+
+    def __call__(self, child: int, parents: Parents) -> float:
+        if parents not in self.known[child]:
+            super().__call__(child, parents)
+            self._settle(child)
+        return self.known[child][parents]
 
     def prepare(self, wanted: Iterable[Family], stage: str = "Scoring") -> int:
         wanted = set(wanted)

@@ -1,6 +1,8 @@
 """All that a graph search knows of the data: the cost of a child given its parents."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
+from typing import Self
 
 from causalshift.arrays import Bools, Family, Parents
 from causalshift.graphs.dags import families
@@ -31,6 +33,12 @@ class Scores:
             self.known[child][parents] = cost
         self.cut_short |= len(costs) < len(queue)
         return len(costs)
+
+    def aside(self) -> Self:
+        """A copy whose memory grows apart from this one's."""
+        other = copy(self)
+        other.known = [dict(known) for known in self.known]
+        return other
 
     def total(self, dag: Bools) -> float:
         return sum(self(*family) for family in families(dag))

@@ -32,7 +32,8 @@ class Trial(NamedTuple):
 
 def suspect(code: FastCode, trial: Trial, full: Length, blind: Length) -> bool:
     """Whether the lengths with and without the parent leave room for a failure."""
-    assert full.departures and blind.departures
+    if not (full.departures and blind.departures):  # another search chose the partitions
+        return False
     own, without = np.abs(full.departures.move), np.abs(blind.departures.move)
     noise_left = 2 ** (min(full.plain - blind.plain, 0) / code.columns.bounds[-1])
     odd = (own * noise_left > DUE / 2) & (without < 2 * STILL)

@@ -10,7 +10,8 @@ from causalshift.arrays import Floats
 from causalshift.codes.contract import BIT
 from causalshift.codes.fast.columns import Columns
 
-SLOPE = 0.02  # nats a row, for each unit by which the log of the cause's tails is the greater
+CHANCE = 0.2  # by which the tails of two Gaussian samples may differ
+SLOPE = 0.03  # nats a row, for each further unit by which the cause's tails are the longer
 MOST = 0.0075  # nats a row: less than the misfit that is expected of a fit
 FEW_VALUES = 7  # a rating or a flag shows no tails
 
@@ -18,7 +19,7 @@ FEW_VALUES = 7  # a rating or a flag shows no tails
 def direction_prices(columns: Columns) -> Floats:
     """Bits by cause and effect; zero where the prior agrees, or has nothing to say."""
     tails = np.array([_tails(columns, j) for j in range(columns.variables)])
-    excess = np.nan_to_num(tails[:, None] - tails)
+    excess = np.nan_to_num(tails[:, None] - tails - CHANCE)
     return (SLOPE * excess).clip(0, MOST) * columns.bounds[-1] / BIT
 
 
