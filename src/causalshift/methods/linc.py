@@ -167,8 +167,8 @@ class LINC:
 
 def _leaning(code: GroupCode, question: Question) -> Floats:
     """The default code's prior on directions, for the edges that could point either way."""
-    possible = question.constraints.allowed if question.pdag is None else question.pdag
-    return possible.T * (direction_prices(code.columns) if isinstance(code, FastCode) else 0.0)
+    free = ~question.constraints.directed if question.pdag is None else question.pdag.T
+    return np.where(free, direction_prices(code.columns) if isinstance(code, FastCode) else 0.0, 0)
 
 
 def _groups(scores: Scores, family: Family) -> Ints:
