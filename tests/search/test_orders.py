@@ -126,3 +126,12 @@ def test_when_time_is_up_the_best_graph_so_far_comes_back_without_margins(budget
     assert np.isnan(found.direction[found.dag]).all()
     assert found.dag.any() or budget < 100
     assert total(score, found.dag) <= total(score, np.zeros_like(found.dag))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_close_descendants_do_not_crowd_out_a_weak_parent(seed):
+    weak, strong, *noise = np.random.default_rng(seed).normal(size=(5, 3000))
+    y = 2 * np.tanh(2 * strong) + 0.3 * weak + noise[0]
+    u, z = weak**3 / 3 + weak + noise[1], y**3 / 9 + y + noise[2]
+    found = cs.discover(pd.DataFrame({"weak": weak, "strong": strong, "y": y, "u": u, "z": z}))
+    assert set(found.graph.edges) == {("weak", "y"), ("strong", "y"), ("weak", "u"), ("y", "z")}

@@ -16,6 +16,13 @@ class GroupCode(Protocol):
         """The cost of any group of contexts, for one child and its parents."""
 
 
+class Hints(NamedTuple):
+    """Further parents that are worth scoring."""
+
+    sets: list[Parents]
+    ranked: list[int]  # every variable that shows promise, the best first
+
+
 class Departures(NamedTuple):
     """How far each context lies from the usual mechanism. Zero for one that shares it."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from causalshift.arrays import Family, Parents
-from causalshift.codes.contract import BIT, Length
+from causalshift.codes.contract import BIT, Hints, Length
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.reach import Trial, chance_of_reach, suspect
 from causalshift.codes.fast.screen import further_parents
@@ -36,7 +36,7 @@ class Audit:
             self.scores.charge(trial.parent, trial.child, bits)
         return {trial.child for trial in tolls}
 
-    def suggest(self, families: Sequence[Family]) -> list[list[Parents]]:
+    def suggest(self, families: Sequence[Family]) -> list[Hints]:
         """Further parents worth a fit. Those already charged would crowd the others out."""
         asked = [(family, tuple(self.scores.tolls[family[0]])) for family in families]
         return self.scores.run.map_in_time("Screening", further_parents, self.code, asked)

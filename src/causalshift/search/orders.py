@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from causalshift.arrays import Family, Parents
+from causalshift.codes.contract import Hints
 from causalshift.graphs.constraints import Constraints
 from causalshift.graphs.dags import families, parents_of
 from causalshift.search.evidence import Weighed, cost_of_dropping
@@ -16,8 +17,7 @@ from causalshift.search.scores import Scores, joined, without
 from causalshift.search.window import WIDTH, Change, Graph
 from causalshift.search.within import orient
 
-# For each family, sets of further parents that are worth scoring.
-Suggest = Callable[[Sequence[Family]], list[list[Parents]]]
+Suggest = Callable[[Sequence[Family]], list[Hints]]
 # May raise the scores of a graph's edges, and returns the variables that it touched.
 Audit = Callable[[Sequence[Parents], bool], set[int]]
 
@@ -48,7 +48,7 @@ class _Search:
         self.allowed = [set(parents_of(constraints.allowed, child)) for child in variables]
         self.required = [parents_of(constraints.required, child) for child in variables]
         self.graph = Graph(scores, list(self.required))
-        self.suggested: dict[Family, list[Parents]] = {}
+        self.suggested: dict[Family, Hints] = {}
         self.round = 0
         scores.prepare(enumerate(self.required))
         scores.total(constraints.required)  # needed even when time is up
@@ -60,6 +60,7 @@ class _Search:
             lambda: self._score(self._lessened(dict(enumerate(self.graph.parents)))),
             lambda: self._audited(audit, settled=False),
             lambda: self._score(self._additions()),
+            lambda: self._score(self._overlooked()),
             lambda: self._score(self._replacements()),
             lambda: self._audited(audit, settled=True),
         )
@@ -153,10 +154,17 @@ class _Search:
         fresh = [family for family in enumerate(current) if family not in self.suggested]
         self.suggested.update(zip(fresh, self.suggest(fresh), strict=False))
         for child, parents in enumerate(current):
-            for more in self.suggested.get((child, parents), []):
+            for more in self._hints(child).sets:
                 yield child, joined(parents, *more)
             for parent in parents:
                 yield parent, joined(current[parent], child)
+
+    def _overlooked(self) -> Iterator[Family]:
+        """A variable's descendants resemble it most, and would crowd a true parent out for good."""
+        for child, parents in enumerate(self.graph.parents):
+            below = self.graph.below([child])
+            for other in [j for j in self._hints(child).ranked if not below[j]][:1]:
+                yield child, joined(parents, other)
 
     def _replacements(self) -> Iterator[Family]:
         """Those for replacing a parent, and for a reversal after which both ends adapt."""
@@ -168,7 +176,7 @@ class _Search:
                 yield parent, joined(theirs, child, *rest)
                 for gone in theirs:
                     yield parent, joined(without(theirs, gone), child)
-                for more in self.suggested.get((child, parents), [])[:2]:
+                for more in self._hints(child).sets[:2]:
                     yield child, joined(rest, *more)
 
     def _lessened(self, graph: Change) -> Iterator[Family]:
@@ -177,8 +185,11 @@ class _Search:
             for parent in parents:
                 yield child, without(parents, parent)
 
-    def _every_parent(self, asked: Sequence[Family]) -> list[list[Parents]]:
+    def _hints(self, child: int) -> Hints:
+        return self.suggested.get((child, self.graph.parents[child]), Hints([], []))
+
+    def _every_parent(self, asked: Sequence[Family]) -> list[Hints]:
         return [
-            [(other,) for other in sorted(self.allowed[child].difference(parents))]
+            Hints([(other,) for other in sorted(self.allowed[child].difference(parents))], [])
             for child, parents in asked
         ]

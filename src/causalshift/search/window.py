@@ -66,7 +66,7 @@ class Graph:
         self, window: list[int], admits: Callable[[int, Parents], bool] = lambda *_: True
     ) -> Change | None:
         """The best admitted parents for the window's variables while all others keep theirs."""
-        below = self._below(window)
+        below = self.below(window)
         options, rows, costs = [], [], []
         for slot, child in enumerate(window):
             for parents, cost in self.scores.known[child].items():
@@ -83,7 +83,7 @@ class Graph:
         picked = (options[i] for i in chosen.tolist())
         return {child: parents for child, parents in picked if parents != self.parents[child]}
 
-    def _below(self, window: list[int]) -> list[int]:
+    def below(self, window: list[int]) -> list[int]:
         """For each variable, a bit for each one in the window that must come before it."""
         below = [0] * len(self.parents)
         for slot, top in enumerate(window):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from causalshift.arrays import Family, Parents
+from causalshift.codes.contract import Hints
 from causalshift.codes.fast.code import FastCode
 from causalshift.codes.fast.columns import SCREENED
 
@@ -12,7 +13,7 @@ PAIR_WORK = 4e7  # multiplications for pairs; with many variables they are tried
 LEAST_PAIR_ROWS = 150
 
 
-def further_parents(code: FastCode, asked: tuple[Family, Parents]) -> list[Parents]:
+def further_parents(code: FastCode, asked: tuple[Family, Parents]) -> Hints:
     """Variables whose waves go with the residuals or their sizes, and pairs that act jointly.
 
     `asked` is a family, and the variables not to suggest.
@@ -36,8 +37,9 @@ def further_parents(code: FastCode, asked: tuple[Family, Parents]) -> list[Paren
     squares = (along - slopes.T @ along[own]) ** 2 / left[:, None]
     worth = squares.reshape(len(waves), -1).sum(axis=1) * allowed
     worth[list(parents)] = 0
-    least = max(2 * SCREENED + code.edge, SHARE * worth.max())  # by chance, it is 2 * SCREENED
-    best = [j for j in np.argsort(-worth)[:MOST].tolist() if worth[j] >= least]
+    least = 2 * SCREENED + code.edge  # by chance, it is 2 * SCREENED
+    ranked = np.argsort(-worth)[: np.count_nonzero(worth >= least)].tolist()
+    best = [j for j in ranked[:MOST] if worth[j] >= SHARE * worth[ranked[0]]]
     hints: list[Parents] = [(j,) for j in best]
     if len(best) > 1:
         hints.append(tuple(best[:2]))
@@ -50,4 +52,4 @@ def further_parents(code: FastCode, asked: tuple[Family, Parents]) -> list[Paren
     pair = np.unravel_index(joint.argmax(), joint.shape)
     if joint[pair] > 2 * np.log(joint.size) + code.edge:
         hints.append(tuple(map(int, pair)))
-    return hints
+    return Hints(hints, ranked)

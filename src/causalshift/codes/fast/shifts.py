@@ -17,6 +17,7 @@ from causalshift.codes.fast.regression import evaluate
 from causalshift.runtime.compiled import compiled
 
 MISFIT = 0.04  # nats a row
+DEAREST = 1.0  # nats for each of its own rows; among many contexts, chance alone finds a few
 HASTE = 4.0  # times its gain, so that all clear changes cost the same and count as one each
 FAINT = 0.25  # nats a row: an offset of 0.75 standard deviations
 WOBBLE = (0.2, 0.35)  # shares of faint changes at which the price starts to fall, and is gone
@@ -34,7 +35,8 @@ def shifts(fit: Fit) -> tuple[float, Departures]:
     )
     inside = within_range(fit.inputs, fit.groups == fit.groups[usual], fit.bounds)
     divergences, moves = _departures(mean, logs, fit.sd, inside, fit.bounds)
-    price = np.minimum(HASTE * np.bincount(fit.groups, divergences), MISFIT * len(fit.sd)).sum()
+    most = np.minimum(MISFIT * len(fit.sd), DEAREST * np.bincount(fit.groups, np.diff(fit.bounds)))
+    price = np.minimum(HASTE * np.bincount(fit.groups, divergences), most).sum()
     return float(price), Departures(divergences / np.diff(fit.bounds), moves)
 
 
