@@ -14,7 +14,7 @@ from causalshift.search.scores import joined, without
 
 LEVEL = 0.05  # a parent is charged if a true one would fail to reach its child more rarely
 SLACK = 0.02  # nats a row that a stand-in may gain from misfit alone...
-SHARE = 0.04  # ...or this share of what all the child's parents gain, if that is less
+SHARE = 0.025  # ...or this share of what all the child's parents gain, if that is less
 TIE = 0.04  # the share of its gain by which a copy may beat what it copies
 
 
