@@ -1,9 +1,11 @@
 """What each ingredient of the default method is worth: F1 with it switched off."""
 
 from contextlib import nullcontext
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from kit.pages import Page, command_line, table
 from kit.public import add_data_option, edges_of, rows_of
 
@@ -71,6 +73,17 @@ def mean_f1(problems):
     return f"{np.mean(marks):.2f}"
 
 
+def pairs_right(folder):
+    """Weighted, and under both namings of each pair, since names break ties."""
+    pairs, right = pd.read_csv(folder / "meta.csv"), []
+    for pair in pairs.itertuples():
+        rows = pd.read_csv(folder / f"{pair.pair}.csv")[[pair.cause, pair.effect]]
+        both = [("a", "b"), ("b", "a")]
+        found = [cs.orient(rows.set_axis(e, axis=1), both).graph.has_edge(*e) for e in both]
+        right.append(np.mean(found))
+    return f"{np.average(right, weights=pairs['weight']):.2f}"
+
+
 def main():
     parser = command_line(__doc__)
     add_data_option(parser)
@@ -85,15 +98,18 @@ def main():
             "batches": simulated(seeds, in_batches, contexts=8, changed=1),
             "screens": simulated(5, model="sergio", variables=30, density=0.07, rows=50),
         }
-    for name, pattern in PUBLIC.items() if options.data and not options.quick else ():
+    public = options.data and not options.quick
+    for name, pattern in PUBLIC.items() if public else ():
         folders = sorted(options.data.glob(pattern))
         kinds[name] = [(rows_of(folder), edges_of(folder)) for folder in folders]
+    marks = {f"{name} ({len(each)})": partial(mean_f1, each) for name, each in kinds.items()}
+    if public:
+        marks["Tübingen pairs"] = partial(pairs_right, options.data / "tuebingen")
     lines = []
     for ingredient, switched_off in WITHOUT.items():
         with switched_off():
-            lines.append([ingredient, *map(mean_f1, kinds.values())])
-    header = ["without", *(f"{name} ({len(problems)})" for name, problems in kinds.items())]
-    Page("method.md", options.quick).fill("ablation", table(header, lines))
+            lines.append([ingredient, *(mark() for mark in marks.values())])
+    Page("method.md", options.quick).fill("ablation", table(["without", *marks], lines))
 
 
 if __name__ == "__main__":
