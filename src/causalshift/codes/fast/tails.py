@@ -1,7 +1,7 @@
 """A faint prior on directions: a cause tends to have shorter tails than its effect.
 
 Settings, doses and ages are spread evenly, and noise and curvature then add tails. Where the model
-is flexible enough to fit both directions, this is better than a toss (Blöbaum et al. 2018).
+is flexible enough to fit both directions, this is better than a toss.
 """
 
 import numpy as np
