@@ -73,15 +73,29 @@ def mean_f1(problems):
     return f"{np.mean(marks):.2f}"
 
 
-def pairs_right(folder):
+def listed_pairs(folder):
+    return [
+        (pd.read_csv(folder / f"{pair.pair}.csv")[[pair.cause, pair.effect]], pair.weight)
+        for pair in pd.read_csv(folder / "meta.csv").itertuples()
+    ]
+
+
+def edges_as_pairs(folder):
+    """The two ends of each edge that shows, in the largest context."""
+    rows = rows_of(folder)
+    rows = rows[rows["context"] == rows["context"].mode()[0]]
+    pairs = (rows[list(edge)] for edge in edges_of(folder))
+    return [(pair, 1) for pair in pairs if abs(pair.corr("spearman").iloc[0, 1]) > 0.15]
+
+
+def share_right(pairs):
     """Weighted, and under both namings of each pair, since names break ties."""
-    pairs, right = pd.read_csv(folder / "meta.csv"), []
-    for pair in pairs.itertuples():
-        rows = pd.read_csv(folder / f"{pair.pair}.csv")[[pair.cause, pair.effect]]
-        both = [("a", "b"), ("b", "a")]
-        found = [cs.orient(rows.set_axis(e, axis=1), both).graph.has_edge(*e) for e in both]
-        right.append(np.mean(found))
-    return f"{np.average(right, weights=pairs['weight']):.2f}"
+    both = [("a", "b"), ("b", "a")]
+    right = [
+        np.mean([cs.orient(rows.set_axis(e, axis=1), both).graph.has_edge(*e) for e in both])
+        for rows, _ in pairs
+    ]
+    return f"{np.average(right, weights=[weight for _, weight in pairs]):.2f}"
 
 
 def main():
@@ -104,7 +118,8 @@ def main():
         kinds[name] = [(rows_of(folder), edges_of(folder)) for folder in folders]
     marks = {f"{name} ({len(each)})": partial(mean_f1, each) for name, each in kinds.items()}
     if public:
-        marks["Tübingen pairs"] = partial(pairs_right, options.data / "tuebingen")
+        marks["Tübingen pairs"] = partial(share_right, listed_pairs(options.data / "tuebingen"))
+        marks["tunnel's pairs"] = partial(share_right, edges_as_pairs(options.data / "chamber_lt"))
     lines = []
     for ingredient, switched_off in WITHOUT.items():
         with switched_off():

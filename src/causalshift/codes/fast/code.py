@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from causalshift.arrays import Ints, Parents
+from causalshift.arrays import Family, Floats, Ints, Parents
 from causalshift.codes.contract import BIT, Departures, GroupCost, Length
 from causalshift.codes.fast.columns import Columns
 from causalshift.codes.fast.design import interactions, main_effects
@@ -15,6 +15,7 @@ from causalshift.graphs.constraints import Constraints
 
 EDGE_PRICE = 3.0  # nats, beside those that name the parent
 EDGE_TOLERANCE = 0.003  # nats a row that a parent must also gain: misfit alone yields that much
+REMEMBERED = 4e6  # residuals, of the latest fits
 
 
 class FastCode:
@@ -22,10 +23,17 @@ class FastCode:
         self.columns, self.constraints = columns, constraints
         self.known = constraints.targets.astype(np.int64)
         self.edge = EDGE_PRICE + math.log(columns.variables) + EDGE_TOLERANCE * columns.bounds[-1]
+        self._residuals: dict[Family, Floats] = {}
+
+    def __reduce__(self) -> tuple[type["FastCode"], tuple[Columns, Constraints]]:
+        return FastCode, (self.columns, self.constraints)
 
     def __call__(self, child: int, parents: Parents) -> Length:
         """Bits for the child in all contexts, under its best partition."""
         fitted = self.fit(child, parents)
+        if len(self._residuals) * self.columns.bounds[-1] > REMEMBERED:
+            self._residuals.clear()
+        self._residuals[child, parents] = fitted.residuals
         nats = fitted.length + self.edge * len(parents)
         departures = np.zeros((2, len(self.columns.sizes)))
         held = self.columns.held
@@ -33,6 +41,11 @@ class FastCode:
         price += holding_price(held[child], [held[p] for p in parents], len(fitted.sd))
         groups = self._labels(child, fitted.groups)
         return Length.of(nats / BIT, groups, price / BIT, Departures(*departures))
+
+    def residuals(self, child: int, parents: Parents) -> Floats:
+        """The search asks for those of a family that it has just scored."""
+        kept = self._residuals.get((child, parents))
+        return self.fit(child, parents).residuals if kept is None else kept
 
     def groups(self, child: int, parents: Parents) -> GroupCost:
         """The cost of one whole mechanism for some contexts, for the other partition searches."""

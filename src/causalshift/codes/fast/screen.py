@@ -20,7 +20,7 @@ def further_parents(code: FastCode, asked: tuple[Family, Parents]) -> Hints:
     """
     (child, parents), shunned = asked
     columns, waves = code.columns, code.columns.waves
-    residuals = np.clip(code.fit(child, parents).residuals, -3, 3)
+    residuals = np.clip(code.residuals(child, parents), -3, 3)
     signals = np.zeros((2, columns.bounds[-1]), np.float32)
     varying = np.repeat(~columns.held[child], columns.sizes)
     for signal, values in zip(signals, (residuals, np.abs(residuals)), strict=True):
